@@ -1,0 +1,1 @@
+export const isLinux = process.platform === "linux" || process.platform === "android";
