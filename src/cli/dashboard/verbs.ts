@@ -1,0 +1,3 @@
+import type { Verbs } from "../command.ts";
+
+export const verbs: Verbs<"dashboard"> = {};

@@ -1,0 +1,53 @@
+import type { App } from "../config/config.ts";
+import type { StartReport } from "../control/launch.ts";
+import { bounce, start, type Starter } from "../control/start.ts";
+import { asProblem, EXIT_FAILED } from "../errors.ts";
+import type { Verdict } from "../loop/kind.ts";
+import { hasEnded, readStatus } from "../loop/status.ts";
+import type { Call } from "./arguments.ts";
+import type { AppCommand } from "./command.ts";
+import { launcher } from "./launcher.ts";
+import { printError, printProgress } from "./print.ts";
+
+const EXCERPT_LINES = 15;
+
+async function explainFailure({ name, stateDir }: App, message: string): Promise<void> {
+  const status = readStatus(stateDir);
+  const keepsTrying = status && !hasEnded(status);
+  const fix = keepsTrying
+    ? `The loop keeps trying: follow it with \`ctl ${name} -f\`, or stop it with -k`
+    : `See \`ctl ${name} -t\``;
+  printError(`${name}: ${message.replace(/\.$/, "")}. ${fix}.`);
+  const { lastLines } = await import("../log/reader.ts");
+  const excerpt =
+    status && lastLines({ logfile: status.logfile, logPattern: status.log_pattern }, EXCERPT_LINES).trimEnd();
+  if (excerpt && !excerpt.split("\n").every((line) => / ctl: /.test(line)))
+    printError(excerpt.replace(/^/gm, "  | "));
+}
+
+/** Tells the user how a start or bounce went, and gives the exit status. */
+export async function announce(app: App, attempt: Promise<Verdict>, { json }: Call): Promise<number> {
+  const caller = process.ppid;
+  const printReport = (report: Omit<StartReport, "app">) =>
+    printProgress(JSON.stringify({ app: app.name, ...report }));
+  const verdict = await attempt.catch((error) => {
+    const { message, exitCode } = asProblem(error);
+    if (json) printReport({ ok: false, message: "could not start", exit_code: exitCode, error: message });
+    throw error;
+  });
+  const exit = verdict.ok ? 0 : EXIT_FAILED;
+  // After Ctrl-C the start goes on, but the terminal is no longer ours to write on.
+  if (process.ppid !== caller) return exit;
+  if (json) printReport({ ...verdict, exit_code: exit });
+  else if (verdict.ok) printProgress(`${app.name} ${verdict.message}`);
+  else await explainFailure(app, verdict.message);
+  return exit;
+}
+
+const inThisProcess: Starter = async (app) => (await import("./become-loop.ts")).becomeLoop(app);
+const starter = () => (launcher.detachable ? inThisProcess : undefined);
+
+export const startApp: AppCommand = (app, call) => announce(app, start(app, starter()), call);
+
+export const bounceApp: AppCommand = (app, call) =>
+  announce(app, bounce(app, { now: call.now, starter: starter() }), call);
