@@ -13,10 +13,17 @@ const LOG_MB = 600;
 using work = workspace();
 const stampFile = join(work.dir, "stamps");
 const stamp = `echo "$EPOCHREALTIME $$" >> ${stampFile}`;
-const lines = work.write("lines", `${"a line of an ordinary length, as a server writes them".padEnd(99, ".")}\n`.repeat(500_000));
+const lines = work.write(
+  "lines",
+  `${"a line of an ordinary length, as a server writes them".padEnd(99, ".")}\n`.repeat(500_000),
+);
 using peers = supervisors(work, {
   app: work.write("trivial", `#!/bin/bash\n${stamp}\necho up\nexec sleep 1000\n`, 0o755),
-  flood: work.write("flooding", `#!/bin/bash\n${stamp}\ncat ${`${lines} `.repeat(LOG_MB / 50)}\n${stamp}\nexec sleep 1000\n`, 0o755),
+  flood: work.write(
+    "flooding",
+    `#!/bin/bash\n${stamp}\ncat ${`${lines} `.repeat(LOG_MB / 50)}\n${stamp}\nexec sleep 1000\n`,
+    0o755,
+  ),
 });
 
 /** Runs `action`, and waits for the app to write `count` stamps. */
@@ -25,23 +32,41 @@ async function stampsAfter(action, count = 1) {
   const began = now();
   const result = action();
   const read = () => readFileSync(stampFile, "utf8").split("\n").slice(0, -1);
-  const stamps = (await until("the app ran", read, (found) => found.length >= count)).map((line) => line.split(" ").map(Number));
+  const stamps = (await until("the app ran", read, (found) => found.length >= count)).map((line) =>
+    line.split(" ").map(Number),
+  );
   return { result, times: stamps.map(([seconds]) => seconds * 1000 - began), pid: stamps[0][1] };
 }
 
-const forEach = (measure) => Object.fromEntries(Object.entries(peers.all).map(([name, supervisor]) => [name, () => measure(supervisor, name)]));
+const forEach = (measure) =>
+  Object.fromEntries(
+    Object.entries(peers.all).map(([name, supervisor]) => [name, () => measure(supervisor, name)]),
+  );
 const compare = (what, unit, { ctl, ...others }, rest) => report(what, { unit, ctl, peers: others, ...rest });
 
 if (wanted("idle")) {
   for (const supervisor of Object.values(peers.all)) supervisor.start("app");
-  const pids = Object.fromEntries(Object.entries(peers.all).map(([name, supervisor]) => [name, supervisor.pid("app")]));
-  const usedNs = (pid) => readdirSync(`/proc/${pid}/task`).reduce((sum, task) => sum + parseInt(readFileSync(`/proc/${pid}/task/${task}/schedstat`, "utf8")), 0);
-  const privateMb = (pid) => Number(/^RssAnon:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]) / 1024;
-  const each = (measure) => Object.fromEntries(Object.entries(pids).map(([name, pid]) => [name, measure(pid, name)]));
+  const pids = Object.fromEntries(
+    Object.entries(peers.all).map(([name, supervisor]) => [name, supervisor.pid("app")]),
+  );
+  const usedNs = (pid) =>
+    readdirSync(`/proc/${pid}/task`).reduce(
+      (sum, task) => sum + parseInt(readFileSync(`/proc/${pid}/task/${task}/schedstat`, "utf8")),
+      0,
+    );
+  const privateMb = (pid) =>
+    Number(/^RssAnon:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]) / 1024;
+  const each = (measure) =>
+    Object.fromEntries(Object.entries(pids).map(([name, pid]) => [name, measure(pid, name)]));
   await pause(10_000);
   const before = each(usedNs);
   await pause(10_000);
-  compare("idle CPU", "% of a core", each((pid, name) => (usedNs(pid) - before[name]) / 1e8), { limit: 0.1 });
+  compare(
+    "idle CPU",
+    "% of a core",
+    each((pid, name) => (usedNs(pid) - before[name]) / 1e8),
+    { limit: 0.1 },
+  );
   compare("private memory, one idle app", "MB", each(privateMb), { limit: 13 });
   for (const supervisor of Object.values(peers.all)) supervisor.stop("app");
 }
@@ -59,7 +84,8 @@ if (wanted("commands")) {
       for (const verb of ["status", "tail", "bounce", "stop"]) record(verb, name, supervisor[verb]("app").ms);
     }),
   });
-  const medians = (what) => Object.fromEntries(Object.entries(samples[what]).map(([name, values]) => [name, median(values)]));
+  const medians = (what) =>
+    Object.fromEntries(Object.entries(samples[what]).map(([name, values]) => [name, median(values)]));
   compare("start, to the app's first instruction", "ms", medians("first"), { goal: 3 });
   compare("start returns", "ms", medians("start"), { goal: 2 });
   for (const verb of ["status", "tail", "bounce", "stop"]) compare(verb, "ms", medians(verb), { goal: 3 });

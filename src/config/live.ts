@@ -6,7 +6,8 @@ import type { Env } from "../os/spawn.ts";
 import type { App, Config } from "./config.ts";
 import { loadConfig } from "./load.ts";
 
-function fingerprint(path: string): string {
+/** Changes whenever the file does. */
+export function fingerprint(path: string): string {
   try {
     const stats = statOf(path);
     return `${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`;

@@ -15,8 +15,8 @@ export function isCtlCfg(path: string): boolean {
 }
 
 /** The apps of the current folder, or else of its `apps`. */
-export function localApps(): App[] {
-  const lists = foldersFrom().map((folder) => cfgsIn(folder).filter(isCtlCfg));
+export function localApps(from?: string): App[] {
+  const lists = foldersFrom(from).map((folder) => cfgsIn(folder).filter(isCtlCfg));
   return lists.find((cfgs) => cfgs.length > 0)?.map(appAt) ?? [];
 }
 

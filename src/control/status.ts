@@ -47,10 +47,10 @@ export async function tryConfig(app: App): Promise<{ config?: Config; error?: st
   }
 }
 
-export async function statusOf(app: App, table?: ProcessTable): Promise<AppStatus> {
+export async function statusOf(app: App, table?: ProcessTable, configOf = tryConfig): Promise<AppStatus> {
   const { status, live } = await inspect(app);
   const running = live ? status : undefined;
-  const { config, error = null } = running ? {} : await tryConfig(app);
+  const { config, error = null } = running ? {} : await configOf(app);
   const main = running?.run?.main;
   let usage: Pick<AppStatus, "cpu" | "memory"> = { cpu: null, memory: null };
   if (running) {

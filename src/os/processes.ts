@@ -13,6 +13,8 @@ export interface ProcessInfo {
   start: string;
   /** Percent of one core, averaged over the process's life, as `ps` gives it. */
   cpu: () => number;
+  /** CPU time used so far. `ps` does not give it. */
+  cpuMs?: number;
   memory: number;
 }
 
@@ -60,6 +62,7 @@ function readInfo(pid: number): ProcessInfo | undefined {
       const age = Number.parseFloat(readProc("uptime") ?? "0") * TICKS_PER_SECOND - field(22);
       return age > 0 ? (100 * (field(14) + field(15))) / age : 0;
     },
+    cpuMs: ((field(14) + field(15)) * 1000) / TICKS_PER_SECOND,
     get memory() {
       return residentBytes(pid);
     },
