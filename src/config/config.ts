@@ -39,6 +39,8 @@ interface Resolved {
   declared: { cfg: string[]; envFile: string[] };
   /** The files whose change means a reload. */
   watched: string[];
+  /** What `file` looked like just before it was read. */
+  fingerprint: string;
   /** A sourced cfg can give other values with no edit. */
   sourced: boolean;
 }

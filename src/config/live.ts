@@ -1,27 +1,16 @@
 import { basename, dirname, join } from "node:path";
 import { asProblem } from "../errors.ts";
-import { realPath, statOf } from "../os/files.ts";
+import { fingerprint, realPath, statOf } from "../os/files.ts";
 import { isOpenForWriting } from "../os/lock.ts";
 import type { Env } from "../os/spawn.ts";
 import type { App, Config } from "./config.ts";
 import { loadConfig } from "./load.ts";
 
-/** Changes whenever the file does. */
-export function fingerprint(path: string): string {
-  try {
-    const stats = statOf(path);
-    return `${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`;
-  } catch {
-    return "unreadable";
-  }
-}
-
 /** Hot reload: the last good cfg, and what is wrong with the file if it no longer says that. */
 export class LiveConfig {
   current: Config;
   error: string | null = null;
-  /** Empty at first, as the file may have changed since the caller read it. */
-  #seen = "";
+  #seen: string;
   readonly #reload: () => Config;
   readonly #onChange: (live: LiveConfig) => void;
 
@@ -29,9 +18,12 @@ export class LiveConfig {
     this.current = first;
     this.#reload = () => loadConfig(app, caller, first);
     this.#onChange = onChange;
+    this.#seen = first.fingerprint;
   }
 
   #fingerprints = () => this.current.watched.map(fingerprint).join();
+
+  #summary = () => JSON.stringify([{ ...this.current, fingerprint: null }, this.error]);
 
   /** Rereads the cfg if a file of it has changed. `anew` also sources an unchanged shell cfg again. */
   refresh({ anew = false } = {}): Config {
@@ -39,7 +31,7 @@ export class LiveConfig {
     // A broken cfg may be waiting for a file that it names.
     const due = seen !== this.#seen || (anew && (this.current.sourced || this.error !== null));
     if (!due || this.current.watched.length === 0) return this.current;
-    const before = JSON.stringify([this.current, this.error]);
+    const before = this.#summary();
     try {
       // The first half of a file can be a valid cfg, so wait until its writer has closed it.
       if (this.current.watched.some((path) => statOf(path) && isOpenForWriting(path))) return this.current;
@@ -48,7 +40,7 @@ export class LiveConfig {
       this.error = asProblem(error).message;
     }
     this.#seen = seen;
-    if (JSON.stringify([this.current, this.error]) !== before) this.#onChange(this);
+    if (this.#summary() !== before) this.#onChange(this);
     return this.current;
   }
 

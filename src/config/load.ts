@@ -1,6 +1,7 @@
 import { realpathSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { ifExists, UsageProblem } from "../errors.ts";
+import { fingerprint } from "../os/files.ts";
 import type { Env } from "../os/spawn.ts";
 import type { App, Config } from "./config.ts";
 import { datedLogPattern } from "./dated-log.ts";
@@ -37,11 +38,12 @@ export function locateCfg(cfg: string): Pick<Config, "file" | "folder"> | undefi
 export function loadConfig(app: App, caller: Env = process.env, place = locateCfg(app.cfg)): Config {
   if (!place) throw new UsageProblem(app.cfg, "this cfg does not exist", "Put it back, or name another app");
   const { file, folder } = place;
+  const seen = fingerprint(file);
   const content = readTextFile(file);
   const base = environmentFor(app, caller);
   const sourced = isShell(content);
   const entries = sourced ? sourceEntries(file, content, base, folder) : readIni(app.cfg, content, app.name);
-  const config = resolveConfig({ app, file, folder, entries, sourced, base });
+  const config = { ...resolveConfig({ app, file, folder, entries, sourced, base }), fingerprint: seen };
   if (!sourced) return config;
   if (config.selfLocking && content.includes("\r")) {
     const wrong = `this has Windows (CRLF) line ends, which its script would misread when it sources it`;

@@ -1,5 +1,4 @@
 // Builds what a kind is handed, for the detached loop and for foreground verbs alike.
-import { setMaxListeners } from "node:events";
 import { closeSync } from "node:fs";
 import type { Config } from "../config/config.ts";
 import { after, Alarm } from "../os/wait.ts";
@@ -24,7 +23,6 @@ export class Shift {
 
   constructor(host: Host) {
     this.#host = host;
-    setMaxListeners(0, this.#stopping.signal, this.#halting.signal);
     this.context = {
       ...host,
       stopping: this.#stopping.signal,

@@ -12,7 +12,7 @@ export const GUARDIAN_TAG = "guardian";
 export const PLAIN_NODE = { NODE_OPTIONS: undefined };
 
 /** The command that takes over from an app's killed loop. */
-export const resumeCommand = (stateDir: string) => [process.execPath, bundled("resume"), stateDir];
+export const resumeCommand = (stateDir: string) => [process.execPath, bundled("ctl"), "--resume", stateDir];
 
 /** A shell that waits on a pipe from the loop. If the pipe closes, the loop was killed, and it starts another. */
 export class Guardian {

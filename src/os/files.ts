@@ -67,3 +67,13 @@ export function writeFully(fd: number, content: string | Uint8Array): void {
     }
   }
 }
+
+/** Changes whenever the file does. */
+export function fingerprint(path: string): string {
+  try {
+    const stats = statOf(path);
+    return `${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`;
+  } catch {
+    return "unreadable";
+  }
+}

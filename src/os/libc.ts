@@ -1,6 +1,5 @@
 // The only file that touches node:ffi, which is experimental.
 import type { FunctionDefinitions } from "node:ffi";
-import { getSystemErrorMessage, getSystemErrorName } from "node:util";
 import { isLinux } from "./platform.ts";
 
 function loadQuietly() {
@@ -57,6 +56,7 @@ export const lastErrno = () => ffi.getInt32(errnoAddress);
 
 /** An error shaped like those of node:fs. */
 export function systemError(errno: number, syscall: string, path?: string): NodeJS.ErrnoException {
+  const { getSystemErrorMessage, getSystemErrorName } = process.getBuiltinModule("node:util");
   const code = getSystemErrorName(-errno);
   const error = new Error(`${code}: ${getSystemErrorMessage(-errno)}, ${syscall}`);
   return Object.assign(error, { code, syscall, path });

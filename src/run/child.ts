@@ -25,6 +25,8 @@ export interface Limits {
 export interface ChildSpec extends Limits {
   /** A shell line, or an exact argv. */
   command: string | readonly string[];
+  /** The argv is a shell's, so the stop signal goes to its process group. */
+  shell?: boolean;
   cwd: string;
   /** Encoded once for each object, so share one between children and never change it. */
   env: Env;
@@ -135,7 +137,7 @@ export function startChild(spec: ChildSpec): Child {
   adoptOrphans();
   const { command, cwd, env, stdout } = spec;
   const { plain, ...invocation } =
-    typeof command === "string" ? invocationOf(command, env) : { argv: command, plain: true };
+    typeof command === "string" ? invocationOf(command, env) : { argv: command, plain: !spec.shell };
   const mark = `${spec.owner}/${spec.tag ?? `${process.pid}.${++serial}`}`;
   const above = process.env[MARK];
   let started: ReturnType<typeof spawn>;

@@ -12,7 +12,7 @@ const SHELL_WORDS = new Set(
    kill printf pwd read readonly return set shift source test time times trap true type ulimit umask unalias unset
    until wait while`.split(/\s+/),
 );
-const LITERAL_WORDS = /^[\p{L}\d_@%+=:,./ \t-]+$/u;
+const LITERAL_WORDS = /^[\w\u00a1-\uffff@%+=:,./ \t-]+$/;
 const QUOTED = /\\.|'[^']*'|"(?:[^"\\]|\\.)*"/gs;
 const ASSIGNMENTS = /^(?:[A-Za-z_]\w*=\S*\s+)*/;
 const OPERATOR = /[;|()`\n'"]|(?<![<>])&/;

@@ -1,4 +1,4 @@
-// The entry point that takes over from a killed loop. Its one argument is the app's state folder.
+// The entry point that takes over from a killed loop. It is run as `ctl.cjs --resume STATE_FOLDER`.
 import { STRAY_GRACE_MS } from "../control/claim.ts";
 import { Loop } from "../loop/loop.ts";
 import { attend, detach, leave, settleDown } from "../loop/process.ts";
@@ -36,4 +36,4 @@ async function resume(stateDir: string): Promise<number> {
   return running;
 }
 
-void resume(process.argv[2]!).then(leave);
+void resume(process.argv[3]!).then(leave);
