@@ -41,6 +41,11 @@ export async function waitUntil(due: () => number, alarm: Alarm, signal: AbortSi
   return false;
 }
 
+const LAST_DATE = 8.64e15;
+
+/** A time as text. One too far off for a date gives the last that there is. */
+export const isoTime = (at: number) => new Date(Math.min(at, LAST_DATE)).toISOString();
+
 const stampPath = (stateDir: string) => join(stateDir, "schedule.json");
 
 /** Records that an app's scheduled run has finished. One that was cut short is not recorded, so it runs again. */
