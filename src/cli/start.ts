@@ -3,13 +3,24 @@ import type { StartReport } from "../control/launch.ts";
 import { bounce, start, type Starter } from "../control/start.ts";
 import { asProblem, EXIT_FAILED } from "../errors.ts";
 import type { Verdict } from "../loop/kind.ts";
-import { hasEnded, readStatus } from "../loop/status.ts";
+import { hasEnded, logPlaceOf, readStatus, type Status } from "../loop/status.ts";
 import type { Call } from "./arguments.ts";
 import type { AppCommand } from "./command.ts";
 import { launcher } from "./launcher.ts";
 import { printError, printProgress } from "./print.ts";
 
-const EXCERPT_LINES = 15;
+/** Enough for a stack trace and the message above it. */
+const EXCERPT_LINES = 40;
+
+/** The end of the last run's output, which ctl's own lines set off from earlier runs and from a retry. */
+async function lastOutput(status: Status): Promise<string[]> {
+  const { lastLines } = await import("../log/reader.ts");
+  const { isNote } = await import("../log/writer.ts");
+  const lines = lastLines(logPlaceOf(status), 2 * EXCERPT_LINES).trimEnd().split("\n");
+  const noted = lines.slice(0, lines.findLastIndex(isNote) + 1 || undefined);
+  const output = noted.slice(0, noted.findLastIndex((line) => line && !isNote(line)) + 1);
+  return output.slice(output.findLastIndex(isNote) + 1).slice(-EXCERPT_LINES);
+}
 
 async function explainFailure({ name, stateDir }: App, message: string): Promise<void> {
   const status = readStatus(stateDir);
@@ -18,11 +29,7 @@ async function explainFailure({ name, stateDir }: App, message: string): Promise
     ? `The loop keeps trying: follow it with \`ctl ${name} -f\`, or stop it with -k`
     : `See \`ctl ${name} -t\``;
   printError(`${name}: ${message.replace(/\.$/, "")}. ${fix}.`);
-  const { lastLines } = await import("../log/reader.ts");
-  const excerpt =
-    status && lastLines({ logfile: status.logfile, logPattern: status.log_pattern }, EXCERPT_LINES).trimEnd();
-  if (excerpt && !excerpt.split("\n").every((line) => / ctl: /.test(line)))
-    printError(excerpt.replace(/^/gm, "  | "));
+  for (const line of status ? await lastOutput(status) : []) printError(`  | ${line}`);
 }
 
 /** Tells the user how a start or bounce went, and gives the exit status. */

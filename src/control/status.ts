@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { App, Config, KindName } from "../config/config.ts";
 import { asProblem } from "../errors.ts";
 import type { LogPlace } from "../log/paths.ts";
-import { hasEnded, type LastExit, readStatus, type State, type Status } from "../loop/status.ts";
+import { hasEnded, type LastExit, logPlaceOf, readStatus, type State, type Status } from "../loop/status.ts";
 import { isAlive, type ProcessTable, processTable } from "../os/processes.ts";
 import { treeOf, usageOf } from "../os/tree.ts";
 
@@ -85,16 +85,14 @@ export function statusExitCode({ state, failing }: AppStatus): number {
   return state === "stopped" ? EXIT_STOPPED : 0;
 }
 
-const placeIn = (status: Status): LogPlace => ({ logfile: status.logfile, logPattern: status.log_pattern });
-
 /** Gives the function that says where an app's log is now, which a bounce or a reload can change. */
 export async function locateLog(app: App): Promise<() => LogPlace> {
   const { status, live } = await inspect(app);
-  const fallback = status ? placeIn(status) : { logfile: join(app.stateDir, `${app.name}.log`) };
+  const fallback = status ? logPlaceOf(status) : { logfile: join(app.stateDir, `${app.name}.log`) };
   let place: LogPlace = (!live && (await tryConfig(app)).config) || fallback;
   return () => {
     const now = readStatus(app.stateDir);
-    if (now && !hasEnded(now) && (live || now.loop.pid !== status?.loop.pid)) place = placeIn(now);
+    if (now && !hasEnded(now) && (live || now.loop.pid !== status?.loop.pid)) place = logPlaceOf(now);
     return place;
   };
 }

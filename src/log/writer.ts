@@ -18,6 +18,8 @@ export const noteLine = (text: string) => `${new Date().toISOString()} ctl: ${te
 /** Matches the time at the start of a line, and takes in `ctl:` if the line is ctl's own. */
 export const LINE_PREFIX = /^\d{4}-\d\d-\d\dT[\d:.]+Z (ctl: )?/;
 
+export const isNote = (line: string) => LINE_PREFIX.exec(line)?.[1] !== undefined;
+
 /** An app's log. Never throws and never waits: what cannot be written is counted, and owned up to later. */
 export class LogWriter {
   settings: LogSettings;

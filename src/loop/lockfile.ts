@@ -29,12 +29,18 @@ export function makerOf(path: string): string | undefined {
   return /^\d+\nctl (.+)\n$/s.exec(content ?? "")?.[1];
 }
 
+/** A power cut can empty both the lockfile and the status that says whose it is. */
+function predatesBoot(path: string): boolean {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  return stats?.size === 0 && stats.mtimeMs < Date.now() - process.getBuiltinModule("node:os").uptime() * 1000;
+}
+
 /** Throws if a lockfile is in the way that neither this app's last loop nor its script left. */
 export function refuseForeignLockfile(app: App, { lockfile }: Config, previous: Status | undefined): void {
   const wasOurs = previous && !hasEnded(previous) && previous.lockfile === lockfile;
   if (wasOurs || !lockfileExists(lockfile)) return;
   const maker = makerOf(lockfile);
-  if (maker === app.stateDir) return;
+  if (maker === app.stateDir || predatesBoot(lockfile)) return;
   throw maker
     ? new Problem(
         lockfile,

@@ -113,6 +113,8 @@ export class Loop {
     if (carried) {
       const expected = !config.selfLocking || carried.state !== "starting";
       this.#lockfile = new Lockfile(carried.lockfile, { expected });
+      // A `-t` that is waiting for this loop's status must find the output that was waiting too.
+      this.#pump.drain();
       this.#folder.tryFlush();
     } else {
       this.#checkPlaces(app, config, previous);

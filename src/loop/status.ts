@@ -1,6 +1,7 @@
 // The status file. The loop replaces it atomically, and anyone may read it without the loop's help.
 import { join } from "node:path";
 import type { KindName } from "../config/config.ts";
+import type { LogPlace } from "../log/paths.ts";
 import { readVersioned, replaceFile, statOf } from "../os/files.ts";
 import { shortHash } from "../os/hash.ts";
 import type { ProcessId } from "../os/processes.ts";
@@ -57,6 +58,8 @@ export const writeStatus = (stateDir: string, status: Status) =>
 
 /** True if the loop that wrote this ended in good order. */
 export const hasEnded = ({ state }: Status) => state === "stopped" || state === "failed";
+
+export const logPlaceOf = (status: Status): LogPlace => ({ logfile: status.logfile, logPattern: status.log_pattern });
 
 /** What marks the children of an app's loop. It outlasts the state folder, being made from its path. */
 export const ownerOf = (stateDir: string) => shortHash(stateDir);

@@ -2,7 +2,7 @@
 import { type Check } from "../config/check.ts";
 import { type LogPlace } from "../log/paths.ts";
 import { LogReader } from "../log/reader.ts";
-import { LINE_PREFIX } from "../log/writer.ts";
+import { isNote, LINE_PREFIX } from "../log/writer.ts";
 import type { Context } from "../loop/kind.ts";
 import { nullDevice } from "../os/pipes.ts";
 import { onAbort } from "../os/wait.ts";
@@ -46,10 +46,8 @@ function logProbe(pattern: string, place: LogPlace): Probe {
   const regex = new RegExp(pattern);
   let reader = new LogReader(place, 0);
   let partial = "";
-  const matches = (line: string) => {
-    const prefix = LINE_PREFIX.exec(line);
-    return line !== "" && !prefix?.[1] && (regex.test(line) || regex.test(line.slice(prefix?.[0].length)));
-  };
+  const matches = (line: string) =>
+    line !== "" && !isNote(line) && (regex.test(line) || regex.test(line.replace(LINE_PREFIX, "")));
   return {
     everyMs: 5,
     async passes(_, signal) {
