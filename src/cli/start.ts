@@ -16,7 +16,9 @@ const EXCERPT_LINES = 40;
 async function lastOutput(status: Status): Promise<string[]> {
   const { lastLines } = await import("../log/reader.ts");
   const { isNote } = await import("../log/writer.ts");
-  const lines = lastLines(logPlaceOf(status), 2 * EXCERPT_LINES).trimEnd().split("\n");
+  const lines = lastLines(logPlaceOf(status), 2 * EXCERPT_LINES)
+    .trimEnd()
+    .split("\n");
   const noted = lines.slice(0, lines.findLastIndex(isNote) + 1 || undefined);
   const output = noted.slice(0, noted.findLastIndex((line) => line && !isNote(line)) + 1);
   return output.slice(output.findLastIndex(isNote) + 1).slice(-EXCERPT_LINES);

@@ -32,8 +32,9 @@ function describe(status: AppStatus): string {
     lockfile: status.lockfile,
   };
   const kind = status.kind && status.kind !== "service" ? ` (${status.kind})` : "";
+  const when = since && (status.loop_pid ? ` for ${age(since)}` : ` ${age(since)} ago`);
   return [
-    `${status.app}${kind}: ${paint(toneOf(status), status.state)}${since ? ` for ${age(since)}` : ""}`,
+    `${status.app}${kind}: ${paint(toneOf(status), status.state)}${when ?? ""}`,
     ...Object.entries(facts).flatMap(([label, value]) =>
       value ? [`  ${paint("dim", label.padEnd(9))}  ${oneLine(`${value}`)}`] : [],
     ),

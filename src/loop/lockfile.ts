@@ -32,7 +32,9 @@ export function makerOf(path: string): string | undefined {
 /** A power cut can empty both the lockfile and the status that says whose it is. */
 function predatesBoot(path: string): boolean {
   const stats = lstatSync(path, { throwIfNoEntry: false });
-  return stats?.size === 0 && stats.mtimeMs < Date.now() - process.getBuiltinModule("node:os").uptime() * 1000;
+  return (
+    stats?.size === 0 && stats.mtimeMs < Date.now() - process.getBuiltinModule("node:os").uptime() * 1000
+  );
 }
 
 /** Throws if a lockfile is in the way that neither this app's last loop nor its script left. */

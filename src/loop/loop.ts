@@ -1,29 +1,31 @@
 // The loop: it lives while its lockfile exists, and runs one shift of its kind from each start or bounce.
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import type { App, Config, KindName } from "../config/config.ts";
 import { LiveConfig, pinPlaces } from "../config/live.ts";
 import { loadConfig } from "../config/load.ts";
 import { asProblem, EXIT_FAILED } from "../errors.ts";
-import { OutputPump } from "../log/pump.ts";
-import { type LogSettings, LogWriter } from "../log/writer.ts";
 import { statOf } from "../os/files.ts";
 import type { Lock } from "../os/lock.ts";
-import { bootId, identify, isAlive } from "../os/processes.ts";
+import { bootId, isAlive } from "../os/processes.ts";
 import type { Env } from "../os/spawn.ts";
 import { elapsed } from "../os/wait.ts";
 import { orphansOf } from "../run/child.ts";
-import { endAll, endStrays } from "../run/strays.ts";
+import { endAll } from "../run/strays.ts";
+import { Callers } from "./callers.ts";
 import { type Request, serve } from "./channel.ts";
 import { graceOf, Shift } from "./context.ts";
-import { Guardian, GUARDIAN_TAG } from "./guardian.ts";
-import type { Kind, Log, Verdict } from "./kind.ts";
+import { Guardian } from "./guardian.ts";
+import type { Kind, Verdict } from "./kind.ts";
 import { Lockfile, refuseForeignLockfile } from "./lockfile.ts";
-import { StateFolder } from "./state-folder.ts";
-import { folderIdentity, hasEnded, ownerOf, type Report, type Status } from "./status.ts";
+import { endLeftovers, listOrphans } from "./orphans.ts";
+import { Output, prepareLog } from "./output.ts";
+import { firstStatus, freshStatus, StateFolder } from "./state-folder.ts";
+import { hasEnded, ownerOf, type Status } from "./status.ts";
 
 /** Short enough for `rm LOCKFILE` to act within a second, and long enough for an idle loop to cost nothing. */
 const TICK_MS = 400;
 const TICKS_PER_ORPHAN_CHECK = 5;
+const STOPPED_FIRST: Verdict = { ok: false, message: "was stopped before it had started" };
 
 export interface LoopOptions {
   app: App;
@@ -41,37 +43,11 @@ export interface LoopOptions {
   loadKind(name: KindName): Promise<Kind>;
 }
 
-const NO_REPORT: Report = {
-  state: "starting",
-  restarts: 0,
-  last_exit: null,
-  next_run: null,
-  failing: null,
-  run: null,
-};
-
-const logSettingsOf = (config: Config): LogSettings => ({
-  logfile: config.logfile,
-  logPattern: config.logPattern,
-  rotation: config.selfLocking ? undefined : { maxSize: config.log_max_size, keep: config.log_keep },
-  timestamps: config.log_timestamps,
-});
-
-const placesOf = (app: App, config: Config) => ({
-  kind: config.kind,
-  cfg: app.cfg,
-  resolved: { file: config.file, folder: folderIdentity(config.folder) },
-  logfile: config.logfile,
-  log_pattern: config.logPattern ?? null,
-  lockfile: config.lockfile,
-  self_locking: config.selfLocking,
-});
-
 export class Loop {
   readonly #options: LoopOptions;
   readonly #folder: StateFolder;
-  readonly #writer: LogWriter;
-  readonly #pump: OutputPump;
+  readonly log: Output;
+  readonly #callers = new Callers();
   #app: App;
   #live: LiveConfig;
   #lockfile: Lockfile;
@@ -80,9 +56,6 @@ export class Loop {
   #answerKind: ((body: unknown) => unknown) | undefined;
   /** What is to follow this shift, once it has been asked to end. */
   #next: "stop" | { bounce: Config; app: App } | undefined;
-  /** Callers of `-s` and `-b` that are waiting to hear how the start went. */
-  #waiting: ((verdict: Verdict | undefined) => void)[] = [];
-  #bouncing: ((verdict: Verdict | undefined) => void)[] = [];
   #ticks = 0;
   readonly #ended = Promise.withResolvers<undefined>();
 
@@ -93,28 +66,15 @@ export class Loop {
     this.#options = options;
     this.#app = app;
     this.#live = this.#watch(config);
-    this.#writer = new LogWriter(logSettingsOf(config));
-    this.#writer.echo = options.echo;
-    this.#pump = new OutputPump(join(app.stateDir, "output"), (bytes) => this.#writer.write(bytes));
+    this.log = new Output(app, config, options.echo);
     const carried = previous && (resuming || isAlive(previous.run?.main)) ? previous : undefined;
-    const status: Status = {
-      ...NO_REPORT,
-      since: new Date().toISOString(),
-      orphans: [],
-      ...placesOf(app, config),
-      ...carried,
-      version: 1,
-      app: app.name,
-      cfg_error: null,
-      loop: identify(process.pid)!,
-      guardian: null,
-    };
+    const status = firstStatus(app, config, carried);
     this.#folder = new StateFolder(options.lock, { app, caller, config }, status);
     if (carried) {
       const expected = !config.selfLocking || carried.state !== "starting";
       this.#lockfile = new Lockfile(carried.lockfile, { expected });
       // A `-t` that is waiting for this loop's status must find the output that was waiting too.
-      this.#pump.drain();
+      this.log.pump.drain();
       this.#folder.tryFlush();
     } else {
       this.#checkPlaces(app, config, previous);
@@ -132,17 +92,9 @@ export class Loop {
     return this.#folder.status;
   }
 
-  readonly log: Log = {
-    note: (text) => {
-      this.#pump.drain();
-      this.#writer.note(text);
-    },
-    write: (bytes) => this.#writer.write(bytes),
-  };
-
   /** How the start that is under way turns out. Undefined if the loop ends first. */
   nextVerdict(): Promise<Verdict | undefined> {
-    return new Promise((resolve) => this.#waiting.push(resolve));
+    return this.#callers.awaitThisShift();
   }
 
   /** Resolves, with an exit status, when the loop has ended and its whole tree is gone. */
@@ -175,7 +127,7 @@ export class Loop {
 
   #watch(config: Config): LiveConfig {
     return new LiveConfig(this.#app, this.#options.caller, config, ({ current, error }) => {
-      this.#writer.settings = logSettingsOf(current);
+      this.log.moveTo(current);
       if (error && error !== this.status.cfg_error) this.log.note(error);
       this.#folder.remember({ app: this.#app, caller: this.#options.caller, config: current });
       this.#folder.update({
@@ -189,11 +141,11 @@ export class Loop {
 
   #checkPlaces(app: App, config: Config, previous: Status | undefined): void {
     refuseForeignLockfile(app, config, previous);
-    new LogWriter(logSettingsOf(config)).prepare();
+    prepareLog(config);
   }
 
   #open(): void {
-    this.#pump.start();
+    this.log.pump.start();
     this.#guard();
     this.#listen();
   }
@@ -216,8 +168,7 @@ export class Loop {
       if (!this.#next && this.#folder.repair()) this.#listen();
       if (!this.#next) this.#live.refresh();
       this.#guard();
-      this.#writer.retry();
-      this.#pump.relax();
+      this.log.tend();
       this.#folder.tryFlush();
       if (++this.#ticks % TICKS_PER_ORPHAN_CHECK === 0) void this.#recordOrphans();
     } catch {
@@ -226,15 +177,8 @@ export class Loop {
   }
 
   async #recordOrphans(): Promise<void> {
-    const found = (await orphansOf(ownerOf(this.#app.stateDir))).filter(
-      ({ parent }) => parent === process.pid,
-    );
-    const inherited = this.status.orphans.filter(
-      (id) => !found.some(({ pid }) => pid === id.pid) && isAlive(id),
-    );
-    this.#folder.update({
-      orphans: [...inherited, ...found.map(({ pid, start }) => ({ pid, start, boot: bootId() }))],
-    });
+    const orphans = await listOrphans(ownerOf(this.#app.stateDir), () => this.status.orphans);
+    this.#folder.update({ orphans });
   }
 
   #checkLockfile(): boolean {
@@ -242,7 +186,7 @@ export class Loop {
     if (found === "removed" && !this.#next) {
       const { lockfile, logfile } = this.#live.current;
       const deletedTogether = !statOf(dirname(lockfile)) && !statOf(dirname(logfile));
-      if (deletedTogether) this.#writer.close();
+      if (deletedTogether) this.log.writer.close();
       this.stop();
     }
     return found === "present";
@@ -256,8 +200,8 @@ export class Loop {
   }
 
   #announce(verdict: Verdict | undefined): void {
-    this.#pump.drain();
-    for (const tell of this.#waiting.splice(0)) tell(verdict);
+    this.log.pump.drain();
+    this.#callers.tell(verdict);
   }
 
   async #work(interrupted: Status | undefined): Promise<number> {
@@ -268,7 +212,7 @@ export class Loop {
       owner,
       interrupted,
       log: this.log,
-      openOutput: () => this.#pump.openForChild(),
+      openOutput: () => this.log.pump.openForChild(),
       config: (options) => this.#live.refresh(options),
       report: (change) => this.#folder.update(this.#next ? { ...change, state: "stopping" } : change),
       started: (verdict) => void this.#recordOrphans().then(() => this.#announce(verdict)),
@@ -289,19 +233,17 @@ export class Loop {
     return exit;
   }
 
-  async #clearUpAfter({ loop, run, orphans, state }: Status): Promise<void> {
+  async #clearUpAfter(interrupted: Status): Promise<void> {
+    const { loop, run, state } = interrupted;
     if (loop.boot !== bootId()) return;
-    const adopted = isAlive(run?.main) ? run : undefined;
-    if (adopted || this.#options.resuming) {
+    if (isAlive(run?.main) || this.#options.resuming) {
       this.log.note(
         `the loop (pid ${loop.pid}) was killed and this one took over; output that it had in hand may be lost`,
       );
       if (state === "stopping" && this.#live.current.selfLocking) this.stop();
       this.#checkLockfile();
     }
-    const tagged = (tag: string) => tag !== adopted?.tag && tag !== GUARDIAN_TAG;
-    const strays = { owner: ownerOf(this.#app.stateDir), tagged, recorded: adopted ? [] : orphans };
-    await endStrays(strays, this.#live.current.stop_timeout);
+    await endLeftovers(ownerOf(this.#app.stateDir), interrupted, this.#live.current.stop_timeout);
   }
 
   /** Moves to the cfg that a bounce has read. False if that cannot be done. */
@@ -312,19 +254,14 @@ export class Loop {
     }
     this.#next = undefined;
     this.#app = app;
-    this.#waiting.push(...this.#bouncing.splice(0));
+    this.#callers.changeShift();
     this.#live = this.#watch(config);
-    this.#pump.drain();
-    this.#writer.settings = logSettingsOf(config);
+    this.log.moveTo(config);
     this.#folder.remember({ app, caller: this.#options.caller, config });
-    this.#folder.update({ ...NO_REPORT, ...placesOf(app, config), cfg_error: null });
+    this.#folder.update(freshStatus(app, config));
     try {
-      if (
-        config.lockfile === this.#lockfile.path &&
-        !config.selfLocking &&
-        this.#lockfile.look() === "present"
-      )
-        return true;
+      const staysPut = config.lockfile === this.#lockfile.path && !config.selfLocking;
+      if (staysPut && this.#lockfile.look() === "present") return true;
       this.#lockfile.remove();
       this.#lockfile = Lockfile.take(app, config);
       return true;
@@ -338,7 +275,7 @@ export class Loop {
     const failed = exit !== 0 && this.#next !== "stop";
     const { failing } = this.status;
     this.#lockfile.remove();
-    if (this.#live.current.selfLocking) this.#pump.drain();
+    if (this.#live.current.selfLocking) this.log.pump.drain();
     else this.log.note(failed ? "failed" : "stopped");
     this.#folder.update({
       state: failed ? "failed" : "stopped",
@@ -348,13 +285,9 @@ export class Loop {
     });
     await this.#guardian?.dismiss();
     this.#folder.release();
-    this.#waiting.push(...this.#bouncing.splice(0));
-    if (this.#next === "stop") this.#announce({ ok: false, message: "was stopped before it had started" });
-    else
-      this.#announce({
-        ok: !failed,
-        message: failed ? `failed${failing ? `: ${failing}` : ""}` : "ran and finished",
-      });
+    this.#callers.changeShift();
+    const message = failed ? `failed${failing ? `: ${failing}` : ""}` : "ran and finished";
+    this.#announce(this.#next === "stop" ? STOPPED_FIRST : { ok: !failed, message });
     this.#ended.resolve(undefined);
   }
 
@@ -382,7 +315,7 @@ export class Loop {
   #answerStart(): Verdict | Promise<Verdict | undefined> {
     const { state, failing, run } = this.status;
     if (hasEnded(this.status)) return this.#ended.promise;
-    if (this.#next) return new Promise((resolve) => this.#bouncing.push(resolve));
+    if (this.#next) return this.#callers.awaitNextShift();
     if (failing && (state === "backoff" || state === "starting")) return { ok: false, message: failing };
     if (state === "starting") return this.nextVerdict();
     return { ok: true, message: `is already running (pid ${run?.main.pid ?? process.pid})` };
@@ -394,6 +327,6 @@ export class Loop {
     this.#checkPlaces(app, config, this.status);
     this.#next = { bounce: config, app };
     this.#endShift(now);
-    return new Promise((resolve) => this.#bouncing.push(resolve));
+    return this.#callers.awaitNextShift();
   }
 }

@@ -1,8 +1,42 @@
 // A loop's hold on its state folder: the kernel lock, and the files that it keeps true there.
+import type { App, Config } from "../config/config.ts";
 import { makePrivateFolder } from "../os/files.ts";
 import { type Lock, tryLock } from "../os/lock.ts";
+import { identify } from "../os/processes.ts";
 import { forgetSaved, save, type Saved } from "./saved.ts";
-import { hasEnded, type Status, writeStatus } from "./status.ts";
+import { folderIdentity, hasEnded, type Status, writeStatus } from "./status.ts";
+
+/** What a start or a bounce sets anew. */
+export const freshStatus = (app: App, config: Config) =>
+  ({
+    state: "starting",
+    restarts: 0,
+    last_exit: null,
+    next_run: null,
+    failing: null,
+    run: null,
+    kind: config.kind,
+    cfg: app.cfg,
+    cfg_error: null,
+    resolved: { file: config.file, folder: folderIdentity(config.folder) },
+    logfile: config.logfile,
+    log_pattern: config.logPattern ?? null,
+    lockfile: config.lockfile,
+    self_locking: config.selfLocking,
+  }) satisfies Partial<Status>;
+
+/** `carried` is the status of a killed loop that this one takes over from. */
+export const firstStatus = (app: App, config: Config, carried: Status | undefined): Status => ({
+  ...freshStatus(app, config),
+  since: new Date().toISOString(),
+  orphans: [],
+  ...carried,
+  version: 1,
+  app: app.name,
+  cfg_error: null,
+  loop: identify(process.pid)!,
+  guardian: null,
+});
 
 export class StateFolder {
   status: Status;

@@ -59,7 +59,10 @@ export const writeStatus = (stateDir: string, status: Status) =>
 /** True if the loop that wrote this ended in good order. */
 export const hasEnded = ({ state }: Status) => state === "stopped" || state === "failed";
 
-export const logPlaceOf = (status: Status): LogPlace => ({ logfile: status.logfile, logPattern: status.log_pattern });
+export const logPlaceOf = (status: Status): LogPlace => ({
+  logfile: status.logfile,
+  logPattern: status.log_pattern,
+});
 
 /** What marks the children of an app's loop. It outlasts the state folder, being made from its path. */
 export const ownerOf = (stateDir: string) => shortHash(stateDir);

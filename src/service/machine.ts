@@ -37,11 +37,12 @@ export const isPeriodic = ({ interval, cron }: Policy) => Boolean(interval || cr
 
 export const endsStreak = ({ failure, ranMs }: Outcome) => ranMs >= (failure ? STABLE_RUN_MS : CLEAN_RUN_MS);
 
+export const isLastRun = (policy: Policy, failure: Outcome["failure"]) =>
+  !isPeriodic(policy) && (policy.restart === "never" || (policy.restart === "on-failure" && !failure));
+
 function afterExit(earlierExits: number, outcome: Outcome, now: number, policy: Policy): State {
   if (isPeriodic(policy)) return { name: "waiting", since: now };
-  if (policy.restart === "never" || (policy.restart === "on-failure" && !outcome.failure)) {
-    return { name: "ended", status: outcome.status };
-  }
+  if (isLastRun(policy, outcome.failure)) return { name: "ended", status: outcome.status };
   const exits = (endsStreak(outcome) ? 0 : earlierExits) + 1;
   if (exits === 1) return { name: "launching", exits };
   return {

@@ -9,9 +9,9 @@ import { untilQuiet } from "../os/quiet.ts";
 import { onAbort, pollUntil, sleep } from "../os/wait.ts";
 import { adoptChild, type Child } from "../run/child.ts";
 import { describeExit, type Exit, exitStatus, succeeded } from "../run/exit.ts";
-import { dueAfter, lastScheduledRun, recordScheduledRun, waitUntil } from "../run/schedule.ts";
+import { dueAfter, isoTime, lastScheduledRun, recordScheduledRun, waitUntil } from "../run/schedule.ts";
 import { invocationOf } from "../run/shell.ts";
-import { endsStreak, type Event, isPeriodic, type State, step } from "./machine.ts";
+import { endsStreak, type Event, isLastRun, isPeriodic, type State, step } from "./machine.ts";
 import type { Readiness } from "./watch.ts";
 
 const QUIET_TIMEOUT_MS = 1_000;
@@ -241,10 +241,8 @@ class Service {
       this.#report({});
       await context.hook("after_stop", { exit: code, reason });
     }
-    const endsHere =
-      !isPeriodic(config) && (config.restart === "never" || (config.restart === "on-failure" && !failure));
     // A loop that is ending gives its own verdict, once it has ended.
-    if (!settled && !wasStopped && !endsHere)
+    if (!settled && !wasStopped && !isLastRun(config, failure))
       context.started({ ok: !fault, message: fault ?? "ran once, and waits for its next run" });
     return { type: "exited", outcome, now: Date.now() };
   }
@@ -254,7 +252,7 @@ class Service {
     const dueFor = dueAfter(since);
     const due = () => {
       const at = dueFor(context.config());
-      const nextRun = new Date(Math.min(at, LAST_DATE)).toISOString();
+      const nextRun = isoTime(at);
       if (at <= Date.now()) return at;
       this.#report({ state: "waiting", next_run: nextRun });
       if (!this.#run)
@@ -269,7 +267,7 @@ class Service {
     this.#report({
       state: "backoff",
       failing,
-      next_run: new Date(Math.min(Date.now() + delayMs, LAST_DATE)).toISOString(),
+      next_run: isoTime(Date.now() + delayMs),
     });
     await sleep(delayMs, this.#context.stopping);
     return { type: this.#context.stopping.aborted ? "stop" : "due" };
@@ -284,8 +282,6 @@ interface Result {
   exit?: Exit;
   wasStopped?: boolean;
 }
-
-const LAST_DATE = 8.64e15;
 
 async function unfit(finding: Promise<string | undefined>): Promise<Event | undefined> {
   const reason = await finding;

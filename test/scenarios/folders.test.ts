@@ -11,7 +11,10 @@ const remove = (path) => rmSync(path, { recursive: true, maxRetries: 5 });
 
 /** The guard lies outside all that these tests remove. */
 function site(t, more = "") {
-  const ctl = scratch(t, { "site/app.cfg": `command = ./run\nGUARD = ~/guard\n${more}`, "site/run": EXCLUSIVE });
+  const ctl = scratch(t, {
+    "site/app.cfg": `command = ./run\nGUARD = ~/guard\n${more}`,
+    "site/run": EXCLUSIVE,
+  });
   ctl.overlapped = () => ctl.exists(join(ctl.home, "guard.overlaps"));
   return ctl;
 }
@@ -49,7 +52,9 @@ test("with its folder replaced, it is the same app, and its next run is in the n
 });
 
 test("a log folder that was removed is made anew", async (t) => {
-  const ctl = scratch(t, { "app.cfg": `command = ${awaitFile("go")}; echo on; sleep 600\nlogfile = a/b/app.log` });
+  const ctl = scratch(t, {
+    "app.cfg": `command = ${awaitFile("go")}; echo on; sleep 600\nlogfile = a/b/app.log`,
+  });
   await ctl("app", "-s");
   remove(ctl.path("a"));
   ctl.write("go", "");
@@ -78,7 +83,10 @@ test("with the lockfile elsewhere, a removed state folder is made anew and the a
 });
 
 test("repointing `current` disturbs nothing, and a bounce runs the new release with the same log", async (t) => {
-  const release = (name) => ({ [`${name}/app.cfg`]: "command = cat name; exec sleep 600", [`${name}/name`]: `${name}\n` });
+  const release = (name) => ({
+    [`${name}/app.cfg`]: "command = cat name; exec sleep 600",
+    [`${name}/name`]: `${name}\n`,
+  });
   const ctl = scratch(t, { ...release("v1"), ...release("v2") });
   symlinkSync("v1", ctl.path("current"));
   await ctl("app", "-s", { cwd: "current" });

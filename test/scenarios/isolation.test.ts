@@ -7,9 +7,14 @@ import { asRoot } from "../support/requires.ts";
 import { CTL, scratch } from "../support/scratch.ts";
 
 const environmentOf = (pid) =>
-  Object.fromEntries(readProc(`${pid}/environ`).split("\0").map((pair) => pair.split(/=(.*)/s)));
+  Object.fromEntries(
+    readProc(`${pid}/environ`)
+      .split("\0")
+      .map((pair) => pair.split(/=(.*)/s)),
+  );
 
-const descriptorsOf = (pid) => readdirSync(`/proc/${pid}/fd`).map((fd) => readlinkSync(`/proc/${pid}/fd/${fd}`));
+const descriptorsOf = (pid) =>
+  readdirSync(`/proc/${pid}/fd`).map((fd) => readlinkSync(`/proc/${pid}/fd/${fd}`));
 
 test("the app inherits no stray descriptor and no ignored or blocked signal", async (t) => {
   const ctl = scratch(t, { "app.cfg": "command = sleep 600" });
@@ -20,11 +25,17 @@ test("the app inherits no stray descriptor and no ignored or blocked signal", as
   assert.ok(!descriptorsOf(loop).includes(ctl.path("stray")));
   const masks = readProc(`${pid}/status`).matchAll(/^Sig(?:Ign|Blk):\s*(\w+)/gm);
   // Signals 32 and 33 are the C library's own.
-  assert.deepEqual(Array.from(masks, ([, mask]) => BigInt(`0x${mask}`) & ~(3n << 31n)), [0n, 0n]);
+  assert.deepEqual(
+    Array.from(masks, ([, mask]) => BigInt(`0x${mask}`) & ~(3n << 31n)),
+    [0n, 0n],
+  );
 });
 
 test("the app gets the caller's environment whole, and no Node flag of ctl's", async (t) => {
-  const ctl = scratch(t, { "plain.cfg": "command = sleep 600", "shell.cfg": "command = true; exec sleep 600" });
+  const ctl = scratch(t, {
+    "plain.cfg": "command = sleep 600",
+    "shell.cfg": "command = true; exec sleep 600",
+  });
   const caller = { "my.var": "1", NODE_OPTIONS: "--require=./the-app-alone.js", LOGFILE: "/x", APPNAME: "x" };
   for (const app of ["plain", "shell"]) {
     await ctl(app, "-s", { env: caller });
@@ -45,10 +56,15 @@ test("state is private whatever the umask, and keeps no secret once the app has 
   const ctl = scratch(t, { "app.cfg": "command = echo hi; sleep 600\nAPI_TOKEN = hunter2" });
   await ctl.exec("bash", ["-c", `umask 0; ${CTL} app -s`]);
   const entries = () => globSync("apps/**", { cwd: ctl.state }).map((path) => join(ctl.state, path));
-  const open = [ctl.state, ...entries()].filter((path) => !statSync(path).isSocket() && statSync(path).mode & 0o077);
+  const open = [ctl.state, ...entries()].filter(
+    (path) => !statSync(path).isSocket() && statSync(path).mode & 0o077,
+  );
   assert.deepEqual(open, []);
   await ctl("app", "-k");
-  assert.deepEqual(entries().filter((path) => statSync(path).isFile() && ctl.read(path).includes("hunter2")), []);
+  assert.deepEqual(
+    entries().filter((path) => statSync(path).isFile() && ctl.read(path).includes("hunter2")),
+    [],
+  );
 });
 
 test("another user can neither read the app's state nor stop it", asRoot, async (t) => {

@@ -11,32 +11,36 @@ import { until } from "../support/until.ts";
 const SERVERS = { node: "node server.cjs", python3: "python3 -m http.server --bind 127.0.0.1 $PORT" };
 
 for (const [program, command] of Object.entries(SERVERS)) {
-  test(`a ${program} server is started, bounced, revived and stopped`, requiresProgram(program), async (t) => {
-    const port = await freePort();
-    const cfg = `command = ${command}\nready = port $PORT\nPORT = ${port}`;
-    const ctl = scratch(t, { "web.cfg": cfg, "server.cjs": WEB_SERVER });
+  test(
+    `a ${program} server is started, bounced, revived and stopped`,
+    requiresProgram(program),
+    async (t) => {
+      const port = await freePort();
+      const cfg = `command = ${command}\nready = port $PORT\nPORT = ${port}`;
+      const ctl = scratch(t, { "web.cfg": cfg, "server.cjs": WEB_SERVER });
 
-    assert.match(await ctl("web", "-s"), /^web is ready \(pid \d+\)\n$/);
-    assert.ok(await fetchText(port));
-    const first = await ctl.status("web");
-    assert.equal(parentOf(first.pid), first.loop_pid, "no shell is left in between");
+      assert.match(await ctl("web", "-s"), /^web is ready \(pid \d+\)\n$/);
+      assert.ok(await fetchText(port));
+      const first = await ctl.status("web");
+      assert.equal(parentOf(first.pid), first.loop_pid, "no shell is left in between");
 
-    await ctl("web", "-b");
-    assert.ok(await fetchText(port));
-    const second = await ctl.status("web");
-    assert.ok(!isRunning(first.pid) && isRunning(second.pid));
+      await ctl("web", "-b");
+      assert.ok(await fetchText(port));
+      const second = await ctl.status("web");
+      assert.ok(!isRunning(first.pid) && isRunning(second.pid));
 
-    process.kill(second.pid, "SIGKILL");
-    const third = await untilReplaced(ctl, "web", second);
-    assert.ok(await fetchText(port));
-    assert.equal(third.restarts, 1);
-    assert.deepEqual([third.last_exit.code, third.last_exit.signal], [137, "SIGKILL"]);
+      process.kill(second.pid, "SIGKILL");
+      const third = await untilReplaced(ctl, "web", second);
+      assert.ok(await fetchText(port));
+      assert.equal(third.restarts, 1);
+      assert.deepEqual([third.last_exit.code, third.last_exit.signal], [137, "SIGKILL"]);
 
-    assert.equal(await ctl("web", "-k"), "web stopped\n");
-    assert.equal(await fetchText(port), undefined);
-    assert.deepEqual(ctl.processes(), []);
-    assert.ok(!ctl.exists(third.lockfile));
-  });
+      assert.equal(await ctl("web", "-k"), "web stopped\n");
+      assert.equal(await fetchText(port), undefined);
+      assert.deepEqual(ctl.processes(), []);
+      assert.ok(!ctl.exists(third.lockfile));
+    },
+  );
 }
 
 test("the shipped hello app starts and shows its log", async (t) => {

@@ -29,7 +29,10 @@ test("after kill -9 of the loop the app keeps its pid, and logging resumes by it
   const before = await ctl.status("app");
   process.kill(before.loop_pid, "SIGKILL");
   ctl.write("go", "");
-  await until("the log goes on", () => /^after$/m.test(ctl.read("app.log")) && /took over/.test(ctl.read("app.log")));
+  await until(
+    "the log goes on",
+    () => /^after$/m.test(ctl.read("app.log")) && /took over/.test(ctl.read("app.log")),
+  );
   assert.deepEqual(appLines(ctl.read("app.log")), ["before", "after"]);
   const after = await ctl.status("app");
   assert.deepEqual([after.state, after.pid], ["running", before.pid]);
@@ -72,7 +75,9 @@ for (const flag of ["--status", "-s", "-b", "-k"]) {
 }
 
 test("with every ctl process killed, output waits for the next command", async (t) => {
-  const ctl = scratch(t, { "app.cfg": `command = ${awaitFile("go")}; seq 1000; echo >wrote; exec sleep 600` });
+  const ctl = scratch(t, {
+    "app.cfg": `command = ${awaitFile("go")}; seq 1000; echo >wrote; exec sleep 600`,
+  });
   await ctl("app", "-s");
   await killCtl(ctl);
   ctl.write("go", "");

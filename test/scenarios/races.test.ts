@@ -31,7 +31,9 @@ test("Ctrl-C while -b waits leaves the bounce to finish", async (t) => {
   const ctl = scratch(t, { "app.cfg": "command = ./run", run: SLOW_TO_STOP });
   await ctl("app", "-s");
   const before = await ctl.status("app");
-  await (await interrupted(ctl, "-b", () => untilLines(ctl, "stopping"))).done;
+  await (
+    await interrupted(ctl, "-b", () => untilLines(ctl, "stopping"))
+  ).done;
   ctl.write("go", "");
   await untilReplaced(ctl, "app", before);
 });
@@ -39,7 +41,9 @@ test("Ctrl-C while -b waits leaves the bounce to finish", async (t) => {
 test("Ctrl-C while -k waits leaves the stop to finish", async (t) => {
   const ctl = scratch(t, { "app.cfg": "command = ./run", run: SLOW_TO_STOP });
   await ctl("app", "-s");
-  await (await interrupted(ctl, "-k", () => untilLines(ctl, "stopping"))).done;
+  await (
+    await interrupted(ctl, "-k", () => untilLines(ctl, "stopping"))
+  ).done;
   ctl.write("go", "");
   await ctl.until("app", "has stopped", ({ state }) => state === "stopped");
 });

@@ -63,7 +63,12 @@ test("a self-locking folder works unchanged under all six flags", ksh, async (t)
   await untilPrinted(follower, new RegExp(`tick ${second}`));
 
   await poller("-k");
-  assert.deepEqual(ctl.lines("events"), [`began ${first}`, `ended ${first}`, `began ${second}`, `ended ${second}`]);
+  assert.deepEqual(ctl.lines("events"), [
+    `began ${first}`,
+    `ended ${first}`,
+    `began ${second}`,
+    `ended ${second}`,
+  ]);
   assert.ok(!ctl.exists("poller.lock"));
   assert.match(await poller("-t"), new RegExp(`tick ${second}\n$`));
 });

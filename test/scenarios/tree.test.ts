@@ -44,7 +44,10 @@ test("the same tree is ended by a loop that took over from a killed one", async 
 test("a bounce rebinds a port that a deaf setsid child held", async (t) => {
   const port = await freePort();
   const ctl = scratch(t, {
-    "web.cfg": webCfg(port, "stop_timeout = 300ms").replace("node server.cjs", "setsid -f node server.cjs; exec sleep 600"),
+    "web.cfg": webCfg(port, "stop_timeout = 300ms").replace(
+      "node server.cjs",
+      "setsid -f node server.cjs; exec sleep 600",
+    ),
     "server.cjs": `process.on("SIGTERM", () => {});${WEB_SERVER}`,
   });
   await ctl("web", "-s");

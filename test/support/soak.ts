@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { setTimeout as pause } from "node:timers/promises";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { EXCLUSIVE } from "./apps.ts";
 import { commandLine, isRunning, readProc, signal } from "./processes.ts";
 import { until } from "./until.ts";
@@ -9,7 +9,8 @@ import { until } from "./until.ts";
 const APPS = ["a", "b", "c"];
 const CALLERS = 3;
 /** What a start may honestly say when another caller kills or stops the app under it. */
-const RACE_LOST = /^$|was stopped before|SIGKILL|unknown status|ended before it could say|before it had started/;
+const RACE_LOST =
+  /^$|was stopped before|SIGKILL|unknown status|ended before it could say|before it had started/;
 
 const cfgOf = (app, edition) =>
   `command = setsid -f sleep 600; exec ./run\nlockfile = ${app}.lock\nGUARD = ${app}.guard\nEDITION = ${edition}\n`;
@@ -65,8 +66,15 @@ export async function soak(ctl, { seed, operations }) {
 
   for (const app of APPS) ctl.write(`${app}.cfg`, cfgOf(app, 0));
   await ctl("--all", "-k", "-s");
-  assert.equal(ctl.lines("starts").filter((pid) => isRunning(pid) && commandLine(pid).endsWith("./run")).length, APPS.length);
+  assert.equal(
+    ctl.lines("starts").filter((pid) => isRunning(pid) && commandLine(pid).endsWith("./run")).length,
+    APPS.length,
+  );
   await ctl("--all", "-k");
-  await until("no process is left", () => ctl.processes().map(commandLine), (left) => left.length === 0);
+  await until(
+    "no process is left",
+    () => ctl.processes().map(commandLine),
+    (left) => left.length === 0,
+  );
   assert.deepEqual(overlapping(), []);
 }
