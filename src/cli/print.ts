@@ -9,7 +9,7 @@ export function write(content: string | Uint8Array): void {
   try {
     writeFully(1, content);
   } catch (error) {
-    if (errorCode(error) !== "EPIPE") throw error;
+    if (!["EPIPE", "ECONNRESET"].includes(errorCode(error) ?? "")) throw error;
     process.exit(0);
   }
 }

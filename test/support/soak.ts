@@ -53,7 +53,7 @@ export async function soak(ctl, { seed, operations }) {
   for (const app of APPS) ctl.write(`${app}.cfg`, cfgOf(app, 0));
   const table = operationsOn(ctl);
   const step = fc.tuple(fc.constantFrom(...Object.keys(table)), fc.constantFrom(...APPS), fc.nat(250));
-  const plan = fc.sample(fc.noBias(step), { seed, numRuns: operations }).values();
+  const plan = (await fc.sample(fc.noBias(step), { seed, numRuns: operations })).values();
   const overlapping = () => APPS.filter((app) => ctl.exists(`${app}.guard.overlaps`));
   await Promise.all(
     Array.from({ length: CALLERS }, async () => {
