@@ -1,4 +1,5 @@
 import { parseArgs, type ParseArgsOptionsConfig } from "node:util";
+import { integer, readValue } from "../config/values.ts";
 import { errorCode, reasonOf, UsageProblem } from "../errors.ts";
 
 /** util.parseArgs for a verb, with its errors in ctl's grammar. `where` is the command as typed. */
@@ -18,3 +19,22 @@ export function parseOptions<const T extends ParseArgsOptionsConfig>(
     throw new UsageProblem(where, wrong[0]!.toLowerCase() + wrong.slice(1), `See \`${help}\``);
   }
 }
+
+/** For a verb that takes no other words. */
+export function parseOnlyOptions<const T extends ParseArgsOptionsConfig>(
+  where: string,
+  args: string[],
+  options: T,
+) {
+  const { values, positionals } = parseOptions(where, args, options);
+  if (positionals.length === 0) return values;
+  throw new UsageProblem(where, `\`${positionals[0]}\` is one word too many`, "Remove it");
+}
+
+export const LINES_OPTION = { lines: { type: "string", short: "n" } } as const;
+
+/** All of them, if the option was not given. */
+export const readLines = (where: string, text: string | undefined) =>
+  text === undefined
+    ? Infinity
+    : readValue(where, `-n ${text}`, () => integer(0, Number.MAX_SAFE_INTEGER)(text));

@@ -1,6 +1,6 @@
 import { fstatSync } from "node:fs";
 import { errorCode } from "../errors.ts";
-import { writeFully } from "../os/files.ts";
+import { writeFully, writeRegardless } from "../os/files.ts";
 
 // process.stdout costs milliseconds to set up, and would keep the caller's terminal open in a loop.
 
@@ -18,18 +18,10 @@ export const print = (line: string) => write(`${line}\n`);
 
 export const printJson = (value: unknown) => print(JSON.stringify(value));
 
-function tryPrint(fd: number, line: string): void {
-  try {
-    writeFully(fd, `${line}\n`);
-  } catch {
-    // There is nowhere left to say it.
-  }
-}
+export const printError = (line: string) => writeRegardless(2, `${line}\n`);
 
-export const printError = (line: string) => tryPrint(2, line);
-
-/** For a command whose work must go on, and whose exit status must hold, though nobody reads. */
-export const printProgress = (line: string) => tryPrint(1, line);
+/** Unlike `print`, it lets the command go on though nobody reads. */
+export const printProgress = (line: string) => writeRegardless(1, `${line}\n`);
 
 export const isTerminal = (fd: number) =>
   fstatSync(fd).isCharacterDevice() && process.getBuiltinModule("node:tty").isatty(fd);

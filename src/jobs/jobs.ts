@@ -1,6 +1,66 @@
-import { Problem } from "../errors.ts";
+// `kind = jobs`.
+import { join } from "node:path";
+import { userFolder } from "../control/find.ts";
+import { asProblem, Problem } from "../errors.ts";
 import type { Kind } from "../loop/kind.ts";
+import { dueAfter, isoTime } from "../run/schedule.ts";
+import { discover, type Found, rootsOf } from "./discover.ts";
+import { Scheduler } from "./scheduler.ts";
 
-export const jobs: Kind<"jobs"> = async ({ app }) => {
-  throw new Problem(app.name, "`kind = jobs` is not built yet", "Use another kind");
+const NAMES_SHOWN = 5;
+
+export const counted = (count: number) => `${count} ${count === 1 ? "job" : "jobs"}`;
+
+/** The user's own folder is missing only until their first job. */
+export const searchProblems = ({ problems, missing }: Found) => [
+  ...problems,
+  ...missing
+    .filter((dir) => dir !== join(userFolder(), "jobs"))
+    .map(
+      (dir) => new Problem(dir, "this folder of jobs does not exist", "Make it, or correct `dirs`").message,
+    ),
+];
+
+export const jobs: Kind<"jobs"> = async (context) => {
+  const vars = { CTL_TOOLS_LOG: context.config().logfile };
+  using scheduler = new Scheduler(context, { vars, narrate: context.log.note, onChange: report });
+  let dueFor = dueAfter(0);
+  let problems: string[] = [];
+
+  function report(): void {
+    const { failed, isBusy, nextWake } = scheduler;
+    const names = [...failed.values().take(NAMES_SHOWN), ...(failed.size > NAMES_SHOWN ? ["..."] : [])];
+    context.report({
+      state: isBusy ? "running" : "waiting",
+      next_run: isBusy ? null : isoTime(Math.min(dueFor(context.config()), nextWake)),
+      failing:
+        failed.size > 0 ? `${counted(failed.size)} failed: ${names.join(", ")}` : (problems[0] ?? null),
+    });
+  }
+
+  function reread(): void {
+    scheduler.rereadRecords();
+    report();
+  }
+
+  context.onRequest(reread);
+  do {
+    const config = context.config();
+    dueFor = dueAfter(Date.now());
+    let count = 0;
+    try {
+      const found = discover(rootsOf(config));
+      [problems, count] = [searchProblems(found), found.jobs.length];
+      await scheduler.pass(found.jobs);
+      reread();
+    } catch (error) {
+      problems = [asProblem(error, context.app.name).message];
+      report();
+    }
+    for (const problem of problems) scheduler.sayOnce(problem);
+    const holding = count > 0 ? counted(count) : `no jobs yet: put .job files in ${config.dirs.join(" or ")}`;
+    context.started({ ok: true, message: `started (pid ${process.pid}) with ${holding}` });
+  } while (await scheduler.wakeUntil(() => dueFor(context.config())));
+  await scheduler.finish();
+  return 0;
 };

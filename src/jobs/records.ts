@@ -31,7 +31,7 @@ export interface JobRecord {
   scheduled?: number;
   /** The edition of the file that the next two are true of. */
   edition?: string;
-  /** The gates that it last asked, computed ones included. */
+  /** The gates that it last asked, if the file does not spell them all out. */
   gates?: Gate[] | undefined;
   /** A failure before any gate opened. It stands only until the file next gets through. */
   stumble?: Run | undefined;

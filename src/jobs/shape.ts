@@ -1,5 +1,12 @@
 // What can be known of a job file without running it. Whatever is not recognised here is left to bash.
-import { type Command, type CommandArgument, parse, type Statement } from "unbash";
+import {
+  type Command,
+  type CommandArgument,
+  forEachChild,
+  parse,
+  type Statement,
+  type SyntaxNode,
+} from "unbash";
 import { parsePeriod, readArguments, saysMs } from "./evry.ts";
 import { isTag } from "./stamps.ts";
 
@@ -65,10 +72,31 @@ function onlyAssigns(node: Command, strict: boolean): boolean {
   });
 }
 
+/** The tags of the gates, at any depth, whose status 2 goes no further than the list that they are in. */
+function outlivedIn(node: SyntaxNode, source: string, tags: string[] = []): string[] {
+  const list = node.type === "Script" || node.type === "CompoundList" ? node.commands : [];
+  for (const [index, { command }] of list.entries()) {
+    const gate = gateIn(command);
+    const args = callOf(gate?.call, "evry");
+    const next = list[index + 1];
+    const passedOn = !next || /\$\{?\?|^(exit|return)\b/.test(source.slice(next.pos, next.end));
+    if (args && (gate!.shut === "status 0" || (gate!.shut === "status 2" && !passedOn)))
+      tags.push(gateArguments(args).tag ?? "");
+  }
+  forEachChild(node, (child) => outlivedIn(child, source, tags));
+  return tags;
+}
+
+const gateArguments = (args: (string | undefined)[]) => readArguments(args.map((arg) => arg ?? "?"));
+
 function parsed(source: string) {
   try {
-    const { commands, errors } = parse(source);
-    return { commands, syntaxError: Boolean(errors?.length) };
+    const script = parse(source);
+    return {
+      commands: script.commands,
+      syntaxError: Boolean(script.errors?.length),
+      outlived: outlivedIn(script, source),
+    };
   } catch {
     return undefined; // It is nested too deeply for the parser.
   }
@@ -76,24 +104,21 @@ function parsed(source: string) {
 
 export function shapeOf(source: string): Shape {
   const script = parsed(source);
-  const { commands = [], syntaxError = false } = script ?? {};
-  const shape: Shape = { gates: [], onlyGates: false, gated: false, outlived: [], syntaxError };
+  const { commands = [], syntaxError = false, outlived = [] } = script ?? {};
+  const shape: Shape = { gates: [], onlyGates: false, gated: false, outlived, syntaxError };
   // bash and the parser may differ over bytes that are not plain text.
   let idle = script !== undefined && !syntaxError && !/[\0\r\ufeff\ufffd]/.test(source); // oxlint-disable-line no-control-regex
   let strict = false;
   let ended = false;
 
-  for (const [index, { command: node, background }] of commands.entries()) {
+  for (const { command: node, background } of commands) {
     const gate = background ? undefined : gateIn(node);
     const args = callOf(gate?.call, "evry");
     let harmless = false;
     if (gate && args) {
-      const { verb, tag = "", period } = readArguments(args.map((arg) => arg ?? "?"));
+      const { verb, tag = "", period } = gateArguments(args);
       const ms = verb === "check" && isTag(tag) && !saysMs(period) ? parsePeriod(period) : undefined;
       if (ms !== undefined && !ended) shape.gates.push({ tag, ms });
-      const next = commands[index + 1];
-      const passedOn = !next || /\$\{?\?|^exit\b/.test(source.slice(next.pos, next.end));
-      if (gate.shut === "status 0" || (gate.shut === "status 2" && !passedOn)) shape.outlived.push(tag);
       harmless = ms !== undefined;
     } else if (node.type === "Function") {
       harmless = /^[A-Za-z_][\w-]*$/.test(node.name.text) && !RELIED_ON.test(node.name.text);

@@ -71,10 +71,15 @@ export class LogWriter {
     if (this.#dropped) this.#store(Buffer.alloc(0));
   }
 
+  /** Closes the file until the next write. */
+  release(): void {
+    this.#file?.close();
+  }
+
   /** Writes nothing more, and so brings back no folder that is being deleted. */
   close(): void {
     this.#closed = true;
-    this.#file?.close();
+    this.release();
   }
 
   #store(bytes: Buffer, { ownLine = false } = {}): void {

@@ -1,18 +1,14 @@
 import { onExit } from "signal-exit";
 import type { App, Config, KindName } from "../config/config.ts";
 import { LiveConfig } from "../config/live.ts";
-import { ignoring } from "../errors.ts";
 import { noteLine } from "../log/writer.ts";
-import { writeFully } from "../os/files.ts";
+import { writeRegardless } from "../os/files.ts";
 import { sendSignal } from "../os/processes.ts";
 import { Shift } from "./context.ts";
 import type { Context, Log } from "./kind.ts";
 import { ownerOf } from "./status.ts";
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-
-const toDescriptor = (fd: number, content: string | Uint8Array) =>
-  ignoring(["EPIPE", "EIO"], () => writeFully(fd, content));
 
 export interface Foreground {
   /** Marks the children, for `endStrays`. The default is shared by all foreground verbs of the app. */
@@ -25,17 +21,17 @@ export interface Foreground {
 
 /**
  * Runs a kind, or any other use of a context, in this process and with no lockfile or status.
- * Gives its result, and the signal that stopped it if one did.
+ * Gives its exit status, or the one that a shell gives for the signal that stopped it.
  */
-export async function inForeground<K extends KindName, T>(
+export async function inForeground<K extends KindName>(
   app: App,
   config: Config<K>,
-  work: (context: Context<K>) => Promise<T>,
+  work: (context: Context<K>) => Promise<number>,
   { owner = `${ownerOf(app.stateDir)}.fg`, graceMs = 0, ...options }: Foreground = {},
-): Promise<{ result: T; signal: NodeJS.Signals | undefined }> {
+): Promise<number> {
   const log = options.log ?? {
-    note: (text) => toDescriptor(2, noteLine(text)),
-    write: (bytes) => toDescriptor(1, bytes),
+    note: (text) => writeRegardless(2, noteLine(text)),
+    write: (bytes) => writeRegardless(1, bytes),
   };
   const live = new LiveConfig(app, process.env, config, ({ error }) => error && log.note(error));
   const shift = new Shift({
@@ -61,8 +57,8 @@ export async function inForeground<K extends KindName, T>(
       for (const target of pid ? [pid, -pid] : []) sendSignal(target, "SIGTERM");
   });
   try {
-    const result = await work(shift.context as unknown as Context<K>);
-    return { result, signal };
+    const exit = await work(shift.context as unknown as Context<K>);
+    return signal ? 128 + process.getBuiltinModule("node:os").constants.signals[signal] : exit;
   } finally {
     await shift.end();
     unhook();

@@ -68,6 +68,15 @@ export function writeFully(fd: number, content: string | Uint8Array): void {
   }
 }
 
+/** For work that must go on, and whose exit status must hold, though nobody reads. */
+export function writeRegardless(fd: number, content: string | Uint8Array): void {
+  try {
+    writeFully(fd, content);
+  } catch {
+    // There is nowhere left to say it.
+  }
+}
+
 /** Changes whenever the file does. */
 export function fingerprint(path: string): string {
   try {

@@ -30,7 +30,7 @@ const RESET_SIGNALS = 0x04 | 0x08; // POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIG
 const SETSID = isLinux ? 0x80 : 0x400;
 const CLOEXEC_DEFAULT = isLinux ? 0 : 0x4000;
 const OPAQUE_STRUCT_BYTES = 512; // more than any libc's attributes, actions or signal set
-const DEFAULT_PATH = "/usr/local/bin:/usr/bin:/bin";
+export const DEFAULT_PATH = "/usr/local/bin:/usr/bin:/bin";
 
 function attributes(flags: number): Buffer {
   const struct = Buffer.alloc(OPAQUE_STRUCT_BYTES);

@@ -15,6 +15,10 @@ export interface Timing {
   interval?: number | undefined;
 }
 
+/** The time of a last run, or the present if the clock has been set back past it. */
+export const believable = (last: number, { cron }: Timing) =>
+  last - Date.now() > (cron ? CLOCK_CORRECTION_MS : 0) ? Date.now() : last;
+
 /**
  * Gives the function that says when the run after `last` is due, in epoch milliseconds.
  * A time in the past means that runs were missed: run once, and take the present as the next `last`.
@@ -23,7 +27,7 @@ export function dueAfter(last: number): (timing: Timing) => number {
   let from = last;
   let known: { key: string; due: number } | undefined;
   return ({ cron, tz, interval = 0 }) => {
-    if (from - Date.now() > (cron ? CLOCK_CORRECTION_MS : 0)) from = Date.now();
+    from = believable(from, { cron });
     if (!cron) return from + interval;
     const key = `${cron} ${tz} ${from}`;
     if (known?.key !== key) known = { key, due: nextOccurrence({ cron, tz }, from) ?? Infinity };

@@ -1,8 +1,8 @@
 import { type Overview, overviewOf, type TaskOverview } from "../../batch/overview.ts";
 import { formatDuration } from "../../config/duration.ts";
-import { EXIT_USAGE, Problem, UsageProblem } from "../../errors.ts";
+import { EXIT_USAGE, Problem } from "../../errors.ts";
 import type { Verb } from "../command.ts";
-import { parseOptions } from "../options.ts";
+import { parseOnlyOptions } from "../options.ts";
 import { print, printJson } from "../print.ts";
 import { age } from "../status.ts";
 import { formatTable, type Tone } from "../style.ts";
@@ -25,10 +25,7 @@ function describe(run: Overview["run"]): string {
 }
 
 export const graph: Verb<"batch"> = (app, config, args) => {
-  const where = `ctl ${app.name} graph`;
-  const { values, positionals } = parseOptions(where, args, { json: { type: "boolean" } });
-  if (positionals.length > 0)
-    throw new UsageProblem(where, `\`${positionals[0]}\` is one word too many`, "Remove it");
+  const values = parseOnlyOptions(`ctl ${app.name} graph`, args, { json: { type: "boolean" } });
   const overview = overviewOf(app, config);
   if (overview.error) throw Problem.relayed(overview.error, EXIT_USAGE);
   if (values.json) printJson(overview);

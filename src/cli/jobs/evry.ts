@@ -1,6 +1,4 @@
-import { Problem } from "../../errors.ts";
-import type { LinkedCommand } from "../command.ts";
+import { evry as answer } from "../../jobs/evry.ts";
+import { asCommand } from "./tool.ts";
 
-export const evry: LinkedCommand = () => {
-  throw new Problem("evry", "this command is not built yet", "Use the original");
-};
+export const evry = asCommand(answer);

@@ -1,6 +1,4 @@
-import { Problem } from "../../errors.ts";
-import type { LinkedCommand } from "../command.ts";
+import { onMachine as answer } from "../../jobs/on-machine.ts";
+import { asCommand } from "./tool.ts";
 
-export const onMachine: LinkedCommand = () => {
-  throw new Problem("on_machine", "this command is not built yet", "Use the original");
-};
+export const onMachine = asCommand(answer);
