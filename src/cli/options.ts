@@ -7,16 +7,25 @@ export function parseOptions<const T extends ParseArgsOptionsConfig>(
   where: string,
   args: string[],
   options: T,
-  help = `${where.split(" ").slice(0, 2).join(" ")} -h`,
 ) {
+  // parseArgs takes the value in `--priority -5` for an option.
+  const words = [...args];
+  for (let index = 0; index < words.length && words[index] !== "--"; index++) {
+    if (/^--\w+$/.test(words[index]!) && /^-\d+$/.test(words[index + 1] ?? ""))
+      words.splice(index, 2, `${words[index]}=${words[index + 1]}`);
+  }
   try {
-    return parseArgs({ args, options, allowPositionals: true, tokens: true });
+    return parseArgs({ args: words, options, allowPositionals: true });
   } catch (error) {
     if (!errorCode(error)?.startsWith("ERR_PARSE_ARGS")) throw error;
     const wrong = reasonOf(error)
       .split(/\.\s|\n/)[0]!
       .replace(/\.$/, "");
-    throw new UsageProblem(where, wrong[0]!.toLowerCase() + wrong.slice(1), `See \`${help}\``);
+    throw new UsageProblem(
+      where,
+      wrong[0]!.toLowerCase() + wrong.slice(1),
+      `See \`${where.split(" ", 2).join(" ")} -h\``,
+    );
   }
 }
 

@@ -64,7 +64,7 @@ export class Scheduler implements Disposable {
   }
 
   get gates(): Gate[] {
-    return [...this.#entries.values().flatMap(({ gates }) => gates)];
+    return [...this.#entries.values()].flatMap(({ gates }) => gates);
   }
 
   /** No job falls due before this. */
@@ -109,7 +109,10 @@ export class Scheduler implements Disposable {
     const { alarm, stopping } = this.#context;
     while (await waitUntil(() => Math.min(nextPass(), this.nextWake), alarm, stopping)) {
       const now = Date.now();
-      this.#consider([...this.#entries.values().filter(({ wakeAt }) => wakeAt <= now)], this.#waiting.woken);
+      this.#consider(
+        [...this.#entries.values()].filter(({ wakeAt }) => wakeAt <= now),
+        this.#waiting.woken,
+      );
       if (nextPass() <= now) return true;
     }
     return false;

@@ -4,6 +4,7 @@ import { checked, libc } from "./libc.ts";
 import { isLinux } from "./platform.ts";
 
 const F_SETFD = 2;
+const F_SETFL = 4;
 const FD_CLOEXEC = 1;
 const F_SETPIPE_SZ = 1031;
 const AF_UNIX = 1;
@@ -12,6 +13,10 @@ const SOCK_STREAM = 1;
 /** On macOS `spawn` closes every descriptor that it was not handed, so there is nothing to do. */
 export function closeOnExec(fd: number): void {
   if (isLinux) libc.fcntl(fd, F_SETFD, FD_CLOEXEC);
+}
+
+export function makeBlocking(fd: number): void {
+  if (isLinux) libc.fcntl(fd, F_SETFL, 0);
 }
 
 function pair(name: string, make: (ends: Int32Array) => number): [number, number] {

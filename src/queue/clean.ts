@@ -14,22 +14,22 @@ const ENVIRONMENT_GRACE_MS = 10 * MINUTE;
 /** Deletes the jobs that finished more than `days` ago, and this machine's files of all that are gone. */
 export async function cleanUp(store: Store, days: number, signal?: AbortSignal): Promise<number> {
   const deleted = await deleteOldJobs(store, days, signal);
-  const found = { log: [] as string[], env: [] as string[] };
-  const sweep = async (extension: keyof typeof found) => {
-    const names = found[extension].splice(0);
-    const kept = await stillInUse(store, extension === "log" ? "id" : "environment", names);
-    for (const path of names
-      .filter((name) => !kept.has(name))
-      .map((name) => join(store.folder, `${name}.${extension}`))) {
-      const isFresh = extension === "env" && Date.now() - (statOf(path)?.mtimeMs ?? 0) < ENVIRONMENT_GRACE_MS;
-      if (!isFresh) rmSync(path, { force: true });
+  const found = { id: new Map<string, string>(), environment: new Map<string, string>() };
+  const sweep = async (column: keyof typeof found) => {
+    const kept = await stillInUse(store, column, [...found[column].values()]);
+    for (const [file, value] of found[column]) {
+      const path = join(store.folder, file);
+      const isFresh = () => Date.now() - (statOf(path)?.mtimeMs ?? 0) < ENVIRONMENT_GRACE_MS;
+      if (!kept.has(value) && (column === "id" || !isFresh())) rmSync(path, { force: true });
     }
+    found[column].clear();
   };
   try {
     for await (const entry of await opendir(store.folder, { bufferSize: FILES_A_QUERY })) {
-      const [, id, environment] = /^(\d+)\.log$|^(\w+)\.env$/.exec(entry.name) ?? [];
-      if (id && found.log.push(id) === FILES_A_QUERY) await sweep("log");
-      if (environment && found.env.push(environment) === FILES_A_QUERY) await sweep("env");
+      const [, id, environment] = /^(\d+)\.log(?:\.\d+)?$|^(\w+)\.env$/.exec(entry.name) ?? [];
+      if (id && found.id.set(entry.name, id).size === FILES_A_QUERY) await sweep("id");
+      if (environment && found.environment.set(entry.name, environment).size === FILES_A_QUERY)
+        await sweep("environment");
       if (signal?.aborted) return deleted;
     }
   } catch (error) {
@@ -37,7 +37,7 @@ export async function cleanUp(store: Store, days: number, signal?: AbortSignal):
     if (errorCode(error) === "ENOENT" || errorCode(error) === "EACCES") return deleted;
     throw error;
   }
-  await sweep("log");
-  await sweep("env");
+  await sweep("id");
+  await sweep("environment");
   return deleted;
 }

@@ -2,22 +2,12 @@
 // Those hold secrets, and a database may be one that an application shares.
 import { closeSync, fsyncSync, openSync, readFileSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { ifExists } from "../errors.ts";
-import { makePrivateFolder, PRIVATE_FILE, replaceFile, statOf } from "../os/files.ts";
+import { makePrivateFolder, replaceFile, statOf } from "../os/files.ts";
 import { shortHash } from "../os/hash.ts";
 import type { Env } from "../os/spawn.ts";
 import type { Store } from "./store/database.ts";
 
 export const logPath = ({ folder }: Pick<Store, "folder">, id: number) => `${folder}/${id}.log`;
-
-/** Each attempt adds to the job's one log. */
-export function openLog(path: string): number {
-  const open = () => openSync(path, "a", PRIVATE_FILE);
-  const fd = ifExists(open);
-  if (fd !== undefined) return fd;
-  makePrivateFolder(dirname(path));
-  return open();
-}
 
 function syncFolder(path: string): void {
   const fd = openSync(path, "r");

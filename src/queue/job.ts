@@ -45,11 +45,11 @@ export function checkType(where: string, type: unknown): string {
   );
 }
 
-function checkSize(where: string, json: string): string {
+export function checkSize(where: string, json: string, what = "payload"): string {
   if (Buffer.byteLength(json) <= MAX_PAYLOAD_BYTES) return json;
   throw new UsageProblem(
     where,
-    `the payload is over the limit of ${values.formatSize(MAX_PAYLOAD_BYTES)}`,
+    `the ${what} is over the limit of ${values.formatSize(MAX_PAYLOAD_BYTES)}`,
     "Keep the data elsewhere, and pass its name",
   );
 }

@@ -33,7 +33,7 @@ export async function hasWorker(store: Store): Promise<boolean> {
 
 /** Starts the app's loop, unless a worker is there or nothing waits. One that is idling out is waited for. */
 export async function summonWorker(app: App, store: Store): Promise<void> {
-  const isServed = async () => (await hasWorker(store)) || !(await hasJobs(store, "pending"));
+  const isServed = async () => (await hasWorker(store)) || !(await hasJobs(store, "pending", "processing"));
   const served = await pollUntil(
     async () => {
       if (await isServed()) return true;

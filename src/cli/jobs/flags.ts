@@ -43,7 +43,7 @@ export function readFlags(where: string, args: readonly string[]): Flags {
     dirs: [...args],
   };
   for (let word; /^-./.test(flags.dirs[0] ?? "") && (word = flags.dirs.shift()!) !== "--";) {
-    const letters = word === "--help" ? ["h"] : [...word.slice(1)];
+    const letters = word === "--help" ? ["h"] : word.slice(1).split("");
     const valueOf = (letter: string) => {
       const value = letters.splice(0).join("") || flags.dirs.shift();
       if (value === undefined) throw new BadFlag(where, `-${letter} needs a value`);

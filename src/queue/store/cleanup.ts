@@ -1,6 +1,7 @@
 import { DAY } from "../../config/duration.ts";
 import { sleep } from "../../os/wait.ts";
 import type { Store } from "./database.ts";
+import { timeOf } from "./read.ts";
 
 /** Small enough that no worker waits long for the lock. */
 const ROWS_A_TRANSACTION = 2000;
@@ -9,8 +10,7 @@ const PAUSE_MS = 5;
 /** Deletes the jobs that finished more than `days` ago, and gives their number. */
 export async function deleteOldJobs(store: Store, days: number, signal?: AbortSignal): Promise<number> {
   const { now, skipLocked } = store.sql;
-  const [clock] = await store.read<{ now: number }>(`SELECT ${now} AS now`);
-  const cutoff = Math.round(clock!.now - days * DAY);
+  const cutoff = Math.round((await timeOf(store)) - days * DAY);
   // The concatenation keeps a planner off the index by status, which would have it read every finished job.
   const old = `SELECT id FROM jobs WHERE finished_at <= $1 AND status || '' IN ('completed', 'failed')
                ORDER BY finished_at LIMIT ${ROWS_A_TRANSACTION}`;

@@ -11,6 +11,10 @@ export interface Dialect {
   now: string;
   /** Follows a column: it is among the ids, or the texts, of an array parameter. */
   oneOf(parameter: string, of?: "bigint" | "text"): string;
+  /** Follows a column: it is among the rows of a SELECT, which is run just once. */
+  among(select: string): string;
+  /** Follows a table: read it by this index, for a planner that takes orders. */
+  byIndex(name: string): string;
   /** A table whose column `value` holds each element of a parameter that is a JSON array. */
   elementsOf(parameter: string): string;
   /** Ends a SELECT: lock its rows, and pass over those that another has locked. */

@@ -30,6 +30,8 @@ const SESSION = `
 const DIALECT: Dialect = {
   now: "(date_part('epoch', statement_timestamp()) * 1000)::bigint",
   oneOf: (parameter, of = "bigint") => `= ANY (${parameter}::${of}[])`,
+  among: (select) => `= ANY (ARRAY(${select}))`,
+  byIndex: () => "",
   elementsOf: (parameter) => `jsonb_array_elements(${parameter}::jsonb)`,
   skipLocked: "FOR UPDATE SKIP LOCKED",
   exclude: "SELECT pg_advisory_xact_lock(hashtext('ctl'), hashtext(current_setting('search_path')))",

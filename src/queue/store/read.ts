@@ -108,6 +108,27 @@ export async function readStats(store: Store): Promise<Stats> {
   return { ...stats! };
 }
 
+export const timeOf = async (store: Store) =>
+  (await store.read<{ now: number }>(`SELECT ${store.sql.now} AS now`))[0]!.now;
+
+/** The first few. */
+export const failedSince = (store: Store, time: number) =>
+  store.read<Pick<Job, "id" | "error_message">>(
+    "SELECT id, error_message FROM jobs WHERE finished_at >= $1 AND status || '' = 'failed' ORDER BY finished_at LIMIT 20",
+    time,
+  );
+
+/** How many ready jobs go before this one. */
+export async function countAhead(store: Store, id: number, priority: number): Promise<number> {
+  const [row] = await store.read<{ count: number }>(
+    `SELECT count(*) AS count FROM jobs WHERE status = 'pending' AND run_at IS NULL AND blocked = 0
+     AND (priority > $2 OR (priority = $2 AND id < $1))`,
+    id,
+    priority,
+  );
+  return row!.count;
+}
+
 export interface Throughput {
   /** The ISO time at which the minute began. */
   minute: string;
@@ -117,8 +138,8 @@ export interface Throughput {
 
 /** The jobs that finished in each of the last minutes, by the database's clock. Oldest first, with no gap. */
 export async function readThroughput(store: Store, minutes = 60): Promise<Throughput[]> {
-  const [clock] = await store.read<{ minute: number }>(`SELECT ${store.sql.now} / ${MINUTE} AS minute`);
-  const first = clock!.minute - minutes + 1;
+  const last = Math.floor((await timeOf(store)) / MINUTE);
+  const first = last - minutes + 1;
   const series = Array.from({ length: minutes }, (_, index) => ({
     minute: isoTime((first + index) * MINUTE)!,
     completed: 0,
@@ -127,7 +148,7 @@ export async function readThroughput(store: Store, minutes = 60): Promise<Throug
   const rows = await store.read<{ minute: number; status: "completed" | "failed"; count: number }>(
     "SELECT minute, status, count FROM ctl_tally WHERE minute BETWEEN $1 AND $2",
     first,
-    clock!.minute,
+    last,
   );
   for (const { minute, status, count } of rows) series[minute - first]![status] += count;
   return series;

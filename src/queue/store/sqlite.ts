@@ -22,6 +22,8 @@ const DIALECT: Dialect = {
   // It is also a column's default, so it keeps to what the SQLite of any other program understands.
   now: "CAST((julianday('now') - 2440587.5) * 86400000 + 0.5 AS INTEGER)",
   oneOf: (parameter) => `IN (SELECT value FROM json_each(${parameter}))`,
+  among: (select) => `IN (${select})`,
+  byIndex: (name) => `INDEXED BY ${name}`,
   elementsOf: (parameter) => `json_each(${parameter})`,
   skipLocked: "",
   // There is only ever one writer.
