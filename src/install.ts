@@ -6,4 +6,7 @@ export const installRoot = dirname(import.meta.dirname);
 /** A bundled entry point, such as `ctl`. */
 export const bundled = (entry: string) => join(installRoot, "dist", `${entry}.cjs`);
 
+/** Holds the `pyrunner` package. */
+export const pythonFolder = join(installRoot, "dist", "python");
+
 export const launcherPath = join(installRoot, "bin", "ctl");

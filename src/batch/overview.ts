@@ -7,7 +7,7 @@ import { readCtllog } from "./ctllog.ts";
 import { Graph } from "./graph.ts";
 import { type Outcome, projectFolder, readRecord, type Result, type RunRecord } from "./record.ts";
 import { processFileAt, readTasks } from "./tasks/read.ts";
-import type { Task, TaskState } from "./tasks/task.ts";
+import type { TaskState } from "./tasks/task.ts";
 
 export interface TaskOverview {
   id: number;
@@ -69,8 +69,9 @@ function describe(graph: Graph, results: readonly Result[], interrupted: boolean
   });
 }
 
-export const listedTasks = ({ tasks, cwd }: Config<"batch">): Task[] =>
-  readTasks(processFileAt(tasks), { cwd, env: undefined });
+/** Throws if the process file is wrong, as far as can be told without the profile. */
+export const listedGraph = ({ tasks, cwd }: Config<"batch">) =>
+  new Graph(readTasks(processFileAt(tasks), { cwd, env: undefined }));
 
 export function overviewOf(app: App, config: Config<"batch">): Overview {
   const record = latestRecord(app, config);
@@ -84,7 +85,7 @@ export function overviewOf(app: App, config: Config<"batch">): Overview {
     : null;
   try {
     const unfinished = record && !record.end ? unfinishedTasks(record) : undefined;
-    const graph = new Graph(unfinished ?? listedTasks(config));
+    const graph = unfinished ? new Graph(unfinished) : listedGraph(config);
     const results = unfinished ?? record?.end?.results ?? [];
     return { run, tasks: describe(graph, results, run?.state === "interrupted"), error: null };
   } catch (error) {

@@ -11,8 +11,9 @@ function plainly(value: unknown): string {
   return Array.isArray(value) ? value.join(", ") : `${value}`;
 }
 
-export const check: AppCommand = (app, { json }) => {
+export const check: AppCommand = async (app, { json }) => {
   const config = loadConfig(app);
+  if (config.kind === "batch") (await import("../batch/overview.ts")).listedGraph(config);
   needsGraph([app], { known: new Map([[app, config.needs]]) });
   const settings = Object.entries(keysOf(config.kind)).flatMap(([name, key]) => {
     const value = config[name as keyof typeof config];

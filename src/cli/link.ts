@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Problem } from "../errors.ts";
-import { installRoot, launcherPath } from "../install.ts";
+import { launcherPath, pythonFolder } from "../install.ts";
 import { realPath } from "../os/files.ts";
 import type { Command } from "./command.ts";
 import { LINKED } from "./linked.ts";
@@ -31,8 +31,6 @@ export const link: Command = ({ value }) => {
   print(`Made ${names.join(", ")} in ${folder}.`);
   if (!process.env.PATH?.split(":").some((each) => realPath(each) === realPath(folder)))
     print("That folder is not on your PATH yet.");
-  print(
-    `For a driver script that imports pyrunner, add ${join(installRoot, "dist", "python")} to PYTHONPATH.`,
-  );
+  print(`For a driver script that imports pyrunner, add ${pythonFolder} to PYTHONPATH.`);
   return 0;
 };

@@ -45,6 +45,9 @@ async function perform(action: Action, call: Call): Promise<number> {
 async function main(calledAs: string, args: string[]): Promise<number> {
   const name = basename(calledAs);
   if (Object.hasOwn(LINKED, name)) return launcher.detachable ? handBack(0) : (await LINKED[name]!())(args);
+  // How the Python package reaches ctl.
+  if (args[0] === "--pyrunner") return main("pyrunner", args.slice(1));
+  if (args[0] === "--pyrunner-relay") return (await import("./batch/relay.ts")).relay(args.slice(1));
   const script =
     name === "ctl" ? undefined : { app: name, beside: resolve(currentFolder(), dirname(calledAs)) };
   const call = parseCall(args, script);

@@ -46,6 +46,14 @@ export const positiveDurationKey = { ...durationKey, read: values.positiveDurati
 export const sizeKey = { read: values.size, show: values.formatSize };
 export const scheduleKeys = { cron: { read: cronExpression }, tz: { read: timeZone } };
 
+export function refuseLoneZone(
+  { cron, tz }: Settings<typeof scheduleKeys>,
+  problem: Source["problem"],
+): void {
+  if (tz && !cron)
+    throw problem("tz", "`tz` means nothing without `cron`", "Add `cron`, or set the app's `TZ` under [env]");
+}
+
 export const commonKeys = {
   kind: { read: values.oneOf("service", "jobs", "queue", "batch", "dashboard"), fallback: "service" },
   cwd: { read: values.path, fallback: "." },

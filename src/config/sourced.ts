@@ -56,7 +56,8 @@ export function sourceFile(sourcing: Sourcing): Record<string, string> {
     .spawnSync(shell, [...options, "-c", script, file], {
       cwd,
       env,
-      input: asSaved ? "" : clean,
+      // Text has no BASH_SOURCE, but $0 is the file.
+      input: asSaved ? "" : clean.replace(/(?<=\$\{?)BASH_SOURCE(\[0\]|\b)/g, "0"),
       encoding: "utf8",
       timeout: SOURCE_TIMEOUT_MS,
       killSignal: "SIGKILL",

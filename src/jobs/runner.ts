@@ -6,13 +6,13 @@ import { identify } from "../os/processes.ts";
 import type { Env } from "../os/spawn.ts";
 import { elapsed, sleep } from "../os/wait.ts";
 import { type Exit, exitStatus } from "../run/exit.ts";
+import { ChildOutput } from "../run/output.ts";
 import { retryDelay } from "../run/retry.ts";
 import { dueAfter, isoTime } from "../run/schedule.ts";
 import type { Job } from "./discover.ts";
 import { withTools } from "./environment.ts";
 import { type Flight, FlightFile, flightPath } from "./flight.ts";
 import { gatesOf, type Runnable } from "./job-file.ts";
-import { JobOutput } from "./output.ts";
 import { type JobRecord, lastRunOf, logOf, readRecord, recordsOf, type Run, writeRecord } from "./records.ts";
 import { type Recovery, settle } from "./recovery.ts";
 import { type Gate, undoClaim } from "./stamps.ts";
@@ -102,7 +102,7 @@ export class Runner implements Disposable {
     const env = this.#envs.getOrInsertComputed(config.env, (base) =>
       withTools({ ...base, ...this.#options.vars }, tools.folder),
     );
-    const output = new JobOutput((bytes) => {
+    const output = new ChildOutput((bytes) => {
       witness.hear(bytes);
       log.write(bytes);
       context.log.write(bytes);

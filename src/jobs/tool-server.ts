@@ -42,8 +42,9 @@ export class ToolServer implements Disposable {
     }
     makePrivateFolder(this.folder);
     ensureFifo(path);
-    this.#reader?.socket.destroy();
+    this.#reader?.close();
     this.#reader = new PipeReader(openSync(path, "r+"), byLine(this.#handle));
+    this.#reader.watch();
   }
 
   /** Answers for one run until disposed of. Its own shell's FIFO is made here, which saves it a process. */
@@ -77,7 +78,7 @@ export class ToolServer implements Disposable {
 
   [Symbol.dispose](): void {
     if (!this.#reader) return;
-    this.#reader.socket.destroy();
+    this.#reader.close();
     rmSync(this.folder, { recursive: true, force: true });
   }
 }

@@ -20,6 +20,13 @@ export const LINE_PREFIX = /^\d{4}-\d\d-\d\dT[\d:.]+Z (ctl: )?/;
 
 export const isNote = (line: string) => LINE_PREFIX.exec(line)?.[1] !== undefined;
 
+/** Puts ASCII text before each line that begins in these bytes, whatever their encoding. */
+export const prefixLines = (bytes: Buffer, prefix: string, midLine: boolean) =>
+  Buffer.from(
+    (midLine ? "" : prefix) + bytes.toString("latin1").replace(/\n(?=[^])/g, `\n${prefix}`),
+    "latin1",
+  );
+
 /** An app's log. Never throws and never waits: what cannot be written is counted, and owned up to later. */
 export class LogWriter {
   settings: LogSettings;
@@ -55,10 +62,7 @@ export class LogWriter {
     if (!this.settings.timestamps) return this.#store(bytes);
     const stamp = `${new Date().toISOString()} `;
     for (let start = 0; start < bytes.length; start += STAMP_SLICE) {
-      const text = bytes.toString("latin1", start, start + STAMP_SLICE);
-      this.#store(
-        Buffer.from((this.#midLine ? "" : stamp) + text.replace(/\n(?=[^])/g, `\n${stamp}`), "latin1"),
-      );
+      this.#store(prefixLines(bytes.subarray(start, start + STAMP_SLICE), stamp, this.#midLine));
     }
   }
 

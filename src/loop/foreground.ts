@@ -4,6 +4,7 @@ import { LiveConfig } from "../config/live.ts";
 import { noteLine } from "../log/writer.ts";
 import { writeRegardless } from "../os/files.ts";
 import { sendSignal } from "../os/processes.ts";
+import { ChildOutput } from "../run/output.ts";
 import { Shift } from "./context.ts";
 import type { Context, Log } from "./kind.ts";
 import { ownerOf } from "./status.ts";
@@ -61,6 +62,7 @@ export async function inForeground<K extends KindName>(
     return signal ? 128 + process.getBuiltinModule("node:os").constants.signals[signal] : exit;
   } finally {
     await shift.end();
+    ChildOutput.leaveAll();
     unhook();
     for (const name of STOP_SIGNALS) process.off(name, stop);
   }

@@ -1,17 +1,8 @@
 // The only file that touches node:ffi, which is experimental.
 import type { FunctionDefinitions } from "node:ffi";
-import { isLinux } from "./platform.ts";
+import { isLinux, withoutWarnings } from "./platform.ts";
 
-function loadQuietly() {
-  // A flag would silence the warning too, but a flag can be inherited by the user's app.
-  const { emitWarning } = process;
-  process.emitWarning = () => {};
-  const module = process.getBuiltinModule("node:ffi");
-  process.emitWarning = emitWarning;
-  return module;
-}
-
-const ffi = loadQuietly();
+const ffi = withoutWarnings(() => process.getBuiltinModule("node:ffi"));
 const library = new ffi.DynamicLibrary(null);
 
 const int = <const T extends readonly ("int32" | "uint64" | "pointer" | "string")[]>(...types: T) =>

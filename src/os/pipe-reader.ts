@@ -1,35 +1,54 @@
-import { readSync } from "node:fs";
+import { closeSync, readSync } from "node:fs";
 import type { Socket } from "node:net";
 import { ignoring } from "../errors.ts";
+import { makeNonBlocking } from "./pipes.ts";
 
 /** Each chunk is handled before the next is read, so all readers can share this. */
 const buffer = Buffer.allocUnsafeSlow(64 * 1024);
 /** More than a pipe holds, so a writer that never pauses cannot hold up a `drain`. */
 const CHUNKS_A_DRAIN = 17;
 
-/** Reads a pipe or socket, which it then owns. It does not keep Node running. `sink` must copy what it keeps. */
+/** Reads a pipe, which it then owns. `sink` must copy what it keeps. */
 export class PipeReader {
-  readonly socket: Socket;
-  readonly #fd: number;
+  readonly fd: number;
   readonly #sink: (bytes: Buffer) => void;
+  #socket: Socket | undefined;
+  #closed = false;
 
-  constructor(fd: number, sink: (bytes: Buffer) => void, { writable = false } = {}) {
-    this.#fd = fd;
+  constructor(fd: number, sink: (bytes: Buffer) => void) {
+    this.fd = fd;
     this.#sink = sink;
-    const onread = { buffer, callback: (length: number) => (sink(buffer.subarray(0, length)), true) };
-    this.socket = new (process.getBuiltinModule("node:net").Socket)({ fd, readable: true, writable, onread });
-    this.socket.on("error", () => {}).unref();
+    if (!makeNonBlocking(fd)) this.watch();
+  }
+
+  /** From now on, passes on whatever arrives. That does not keep Node running. */
+  watch(): Socket {
+    const onread = { buffer, callback: (length: number) => (this.#sink(buffer.subarray(0, length)), true) };
+    const { Socket } = process.getBuiltinModule("node:net");
+    return (this.#socket ??= new Socket({ fd: this.fd, writable: false, onread })
+      .on("error", () => {})
+      .unref());
+  }
+
+  get #isClosed(): boolean {
+    return this.#socket?.destroyed ?? this.#closed;
   }
 
   /** Passes on what is waiting now. True if the last writer has gone, and this is closed. */
   drain(): boolean {
-    for (let left = CHUNKS_A_DRAIN; left > 0 && !this.socket.destroyed; left--) {
-      const length = ignoring(["EAGAIN", "ECONNRESET"], () => readSync(this.#fd, buffer));
+    for (let left = CHUNKS_A_DRAIN; left > 0 && !this.#isClosed; left--) {
+      const length = ignoring(["EAGAIN"], () => readSync(this.fd, buffer));
       if (length === undefined) break;
-      if (length === 0) this.socket.destroy();
+      if (length === 0) this.close();
       else this.#sink(buffer.subarray(0, length));
     }
-    return this.socket.destroyed;
+    return this.#isClosed;
+  }
+
+  close(): void {
+    if (this.#socket) this.#socket.destroy();
+    else if (!this.#closed) closeSync(this.fd);
+    this.#closed = true;
   }
 }
 

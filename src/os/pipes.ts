@@ -1,4 +1,4 @@
-import { openSync } from "node:fs";
+import { constants, openSync } from "node:fs";
 import { PRIVATE_FILE, statOf } from "./files.ts";
 import { checked, libc } from "./libc.ts";
 import { isLinux } from "./platform.ts";
@@ -15,9 +15,8 @@ export function closeOnExec(fd: number): void {
   if (isLinux) libc.fcntl(fd, F_SETFD, FD_CLOEXEC);
 }
 
-export function makeBlocking(fd: number): void {
-  if (isLinux) libc.fcntl(fd, F_SETFL, 0);
-}
+/** False where `fcntl` cannot be called this way. */
+export const makeNonBlocking = (fd: number) => isLinux && libc.fcntl(fd, F_SETFL, constants.O_NONBLOCK) === 0;
 
 function pair(name: string, make: (ends: Int32Array) => number): [number, number] {
   const ends = new Int32Array(2);

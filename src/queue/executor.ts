@@ -7,7 +7,7 @@ import type { Context } from "../loop/kind.ts";
 import { pipe } from "../os/pipes.ts";
 import type { Env } from "../os/spawn.ts";
 import { pipeWriter } from "../run/child-line.ts";
-import { OutputPipes } from "../run/output-pipes.ts";
+import { ChildOutput } from "../run/output.ts";
 import { type Attempt, type Result, resultOf } from "./attempt.ts";
 import { loadEnvironment, logPath } from "./files.ts";
 import { findHandler, type HandlerFile } from "./handlers.ts";
@@ -38,7 +38,6 @@ export class Executor implements AsyncDisposable {
   readonly hosts: Hosts;
   readonly #context: Context<"queue">;
   readonly #options: ExecutorOptions;
-  readonly #pipes = new OutputPipes();
   #environment: { name: string; env: Env } | undefined;
   #serial = 0;
 
@@ -125,24 +124,25 @@ export class Executor implements AsyncDisposable {
   }
 
   #child(spec: Spec, sink: Sink, detail?: () => string): Attempt {
-    const out = this.#pipes.borrow(sink);
-    const err = this.#options.show && this.#pipes.borrow((bytes) => sink(bytes, 2));
+    const out = new ChildOutput(sink);
+    const err = this.#options.show && new ChildOutput((bytes) => sink(bytes, 2));
     const child = this.#context.run({
       ...spec,
       stdout: out.fd,
       stderr: (err ?? out).fd,
       tag: this.#nextTag(),
     });
+    out.handedOver();
+    err?.handedOver();
     const done = child.done.then((exit) => {
-      out[Symbol.dispose]();
-      err?.[Symbol.dispose]();
+      out.finish();
+      err?.finish();
       return resultOf(exit, detail?.());
     });
     return { pid: child.pid, done, stop: () => void child.stop() };
   }
 
-  async [Symbol.asyncDispose](): Promise<void> {
-    await this.hosts[Symbol.asyncDispose]();
-    this.#pipes[Symbol.dispose]();
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.hosts[Symbol.asyncDispose]();
   }
 }

@@ -2,7 +2,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { inspect } from "node:util";
 import { fingerprint } from "../os/files.ts";
-import { connectToParent } from "../run/parent-line.ts";
+import { listenToParent, tellParent } from "../run/parent-line.ts";
 import { importUserModule, onUserModuleLoad } from "../run/user-module.ts";
 import type { HostEvent, HostJob, HostOrders } from "./host-protocol.ts";
 import type { Handler } from "./types.ts";
@@ -11,13 +11,13 @@ const current = new AsyncLocalStorage<{ id: number; running: boolean }>();
 const handlers = new Map<string, Promise<Handler>>();
 const events: HostEvent[] = [];
 
-const send = connectToParent<HostOrders, HostEvent[]>((jobs) => {
+function take(jobs: HostOrders): void {
   if (jobs.length === 0) flush();
   for (const job of jobs) void run(job);
-});
+}
 
 function flush(): void {
-  send(events.splice(0));
+  tellParent(events.splice(0));
 }
 
 function tell(event: HostEvent): void {
@@ -75,3 +75,4 @@ function run({ path, payload, ...job }: HostJob): Promise<void> {
 [process.stdout, process.stderr].forEach(divert);
 onUserModuleLoad((file) => tell(["loaded", file, fingerprint(file)]));
 process.on("exit", flush);
+listenToParent(take, () => process.exit());

@@ -106,7 +106,9 @@ class Host {
   #ping(): void {
     if (this.#calls.size === 0) return;
     if (this.#unanswered++ === 0) this.#line.send([]);
-    else if (this.#unanswered > PINGS_MISSED) this.#calls.size > 1 ? this.kill() : this.retire();
+    if (this.#unanswered <= PINGS_MISSED) return;
+    if (this.#calls.size > 1) this.kill();
+    else this.retire();
   }
 
   #hear(events: readonly HostEvent[]): void {

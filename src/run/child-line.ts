@@ -31,6 +31,7 @@ export class ChildLine<In, Out> {
         onMessage(message);
       }),
     );
+    this.#reader.watch();
   }
 
   handedOver(): void {
@@ -48,7 +49,7 @@ export class ChildLine<In, Out> {
   /** Handles what the child has sent already, and lets go. */
   close(): void {
     this.#reader.drain();
-    this.#reader.socket.destroy();
+    this.#reader.close();
     this.hangUp();
   }
 }

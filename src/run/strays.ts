@@ -73,7 +73,8 @@ export function strayFinder(matches: (mark: string) => boolean, recorded: readon
 export const isOwnedBy = (owner: string) => (mark: string) => mark.startsWith(`${owner}/`);
 
 export interface Strays {
-  owner: string;
+  /** Without it, the tag alone decides. */
+  owner?: string;
   /** Narrows it to the children whose tag passes. */
   tagged?: (tag: string) => boolean;
   /** Processes that were written down, which may have no mark left. */
@@ -85,6 +86,7 @@ export async function endStrays(
   { owner, tagged = () => true, recorded }: Strays,
   graceMs: number,
 ): Promise<void> {
-  const matches = (mark: string) => isOwnedBy(owner)(mark) && tagged(mark.slice(owner.length + 1));
+  const matches = (mark: string) =>
+    (!owner || isOwnedBy(owner)(mark)) && tagged(mark.slice(mark.indexOf("/") + 1));
   await endAll(strayFinder(matches, recorded), elapsed() + graceMs);
 }

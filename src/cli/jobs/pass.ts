@@ -4,7 +4,6 @@ import { EXIT_FAILED, Problem } from "../../errors.ts";
 import type { Job } from "../../jobs/discover.ts";
 import { inWords } from "../../jobs/evry.ts";
 import { readJobFile } from "../../jobs/job-file.ts";
-import { JobOutput } from "../../jobs/output.ts";
 import { type Manner, type Result, Runner, type RunnerOptions } from "../../jobs/runner.ts";
 import { Scheduler } from "../../jobs/scheduler.ts";
 import { opensAt } from "../../jobs/stamps.ts";
@@ -25,7 +24,6 @@ export async function withRunner(
   work: (context: Context<"jobs">) => Promise<number>,
 ) {
   const exit = await inForeground(app, config, work, { log });
-  JobOutput.leaveToStdout();
   // A running loop has this run to take into its status.
   await askKind(app.stateDir, null).catch(() => {});
   return exit;

@@ -3,7 +3,7 @@ import type { Verbs } from "../command.ts";
 export const verbs: Verbs<"jobs"> = {
   run: {
     usage: "run [bgproc's flags] [DIR...]",
-    summary: "run the jobs that are due, once, in the foreground",
+    summary: "run the jobs that are due, once, in the foreground; `run -h` lists the flags",
     load: async () => (await import("./run.ts")).run,
   },
   list: {

@@ -6,6 +6,7 @@ import {
   durationKey,
   type Keys,
   positiveDurationKey,
+  refuseLoneZone,
   scheduleKeys,
   type Settings,
   sizeKey,
@@ -37,8 +38,7 @@ export function complete(settings: Settings<typeof keys>, { app, folder, problem
   }
   if (cron && interval !== undefined)
     throw problem("cron", "`cron` and `interval` are both set", "Keep one of the two");
-  if (tz && !cron)
-    throw problem("tz", "`tz` means nothing without `cron`", "Add `cron`, or set the app's `TZ` under [env]");
+  refuseLoneZone({ cron, tz }, problem);
   if (command) return { execfile: undefined, selfLocking: false };
 
   const execfile = settings.execfile ?? join(folder, `${app}.sh`);

@@ -1,0 +1,4 @@
+from .abstract import Worker
+from .shellworker import ShellWorker
+
+__all__ = ["ShellWorker", "Worker"]
