@@ -1,7 +1,9 @@
 import type { App } from "../config/config.ts";
 import type { StartReport } from "../control/launch.ts";
 import { bounce, start, type Starter } from "../control/start.ts";
+import type { Credentials } from "../dashboard/token.ts";
 import { asProblem, EXIT_FAILED } from "../errors.ts";
+import { askKind } from "../loop/channel.ts";
 import type { Verdict } from "../loop/kind.ts";
 import { hasEnded, logPlaceOf, readStatus, type Status } from "../loop/status.ts";
 import type { Call } from "./arguments.ts";
@@ -34,6 +36,13 @@ async function explainFailure({ name, stateDir }: App, message: string): Promise
   for (const line of status ? await lastOutput(status) : []) printError(`  | ${line}`);
 }
 
+/** One who starts a dashboard that is running has come for its link. */
+async function linkOf({ stateDir }: App, { message }: Verdict): Promise<string> {
+  if (!message.startsWith("is already") || readStatus(stateDir)?.kind !== "dashboard") return "";
+  const credentials = (await askKind(stateDir, null)) as Credentials | null | undefined;
+  return credentials ? `: ${credentials.link}` : "";
+}
+
 /** Tells the user how a start or bounce went, and gives the exit status. */
 export async function announce(app: App, attempt: Promise<Verdict>, { json }: Call): Promise<number> {
   const caller = process.ppid;
@@ -48,7 +57,7 @@ export async function announce(app: App, attempt: Promise<Verdict>, { json }: Ca
   // After Ctrl-C the start goes on, but the terminal is no longer ours to write on.
   if (process.ppid !== caller) return exit;
   if (json) printReport({ ...verdict, exit_code: exit });
-  else if (verdict.ok) printProgress(`${app.name} ${verdict.message}`);
+  else if (verdict.ok) printProgress(`${app.name} ${verdict.message}${await linkOf(app, verdict)}`);
   else await explainFailure(app, verdict.message);
   return exit;
 }

@@ -18,7 +18,9 @@ async function perform(args: string[]): Promise<number> {
   const options = readOptions(WHERE, args);
   if (answersAtOnce(options, USAGE)) return 0;
   if (options.setup)
-    return (await import("./setup.ts")).setup(args.slice(args.findIndex((arg) => /^--set/.test(arg)) + 1));
+    return (await import("./setup.ts")).setup(
+      args.slice(args.findIndex((arg) => arg.startsWith("--set")) + 1),
+    );
   if (!options.profile) throw new Refusal(WHERE, "there is no profile", "Name one with -c", "structure");
   const cwd = currentFolder();
   const env = { ...process.env, ...variablesOf(options, process.env, cwd) };

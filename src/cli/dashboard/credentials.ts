@@ -1,15 +1,14 @@
 import { type Credentials, signInLink, tokenOf } from "../../dashboard/token.ts";
-import { UsageProblem } from "../../errors.ts";
 import { askKind } from "../../loop/channel.ts";
 import type { Verb } from "../command.ts";
+import { parseOnlyOptions } from "../options.ts";
 import { isTerminal, print, printError } from "../print.ts";
 
 /** A running dashboard is asked, as its cfg may have been read in another environment than this caller's. */
 export const printing =
   (what: keyof Credentials): Verb<"dashboard"> =>
   async (app, config, args) => {
-    if (args.length > 0)
-      throw new UsageProblem(`ctl ${app.name} ${what}`, "this takes no arguments", `Remove \`${args[0]}\``);
+    parseOnlyOptions(`ctl ${app.name} ${what}`, args, {});
     const running = (await askKind(app.stateDir, null)) as Credentials | null | undefined;
     if (running) print(running[what]);
     else {
