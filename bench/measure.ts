@@ -1,6 +1,6 @@
 // What every benchmark shares: a scratch folder, interleaved timing and one table of ratios.
 import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 
@@ -17,7 +17,7 @@ export function workspace() {
     CTL_HOME: join(dir, "state"),
     LANG: "C.UTF-8",
   };
-  return {
+  const work = {
     dir,
     env,
     write(name, content, mode = 0o644) {
@@ -40,9 +40,30 @@ export function workspace() {
         throw new Error(`${program} ${args.join(" ")}: ${result.error ?? result.stderr + result.stdout}`);
       return { ms, stdout: result.stdout };
     },
-    [Symbol.dispose]: () => rmSync(dir, { recursive: true, force: true }),
+    ctl: (...args) => work.run(CTL, args),
+    emptyNode: () => work.run(process.execPath, ["/dev/null"]).ms,
+    [Symbol.dispose]() {
+      for (const { cfg, loop_pid: pid } of JSON.parse(work.ctl("--json").stdout)) if (pid) work.ctl(cfg, "-k", "--now");
+      rmSync(dir, { recursive: true, force: true });
+    },
   };
+  return work;
 }
+
+/** A benchmark's arguments choose among its parts. With none, all run. */
+export const wanted = (part) => process.argv.length === 2 || process.argv.includes(part);
+
+export const now = () => performance.timeOrigin + performance.now();
+
+export const range = (count) => Array.from({ length: count }, (_, index) => index);
+
+export const usedNs = (pid) =>
+  readdirSync(`/proc/${pid}/task`).reduce(
+    (sum, task) => sum + parseInt(readFileSync(`/proc/${pid}/task/${task}/schedstat`, "utf8")),
+    0,
+  );
+
+export const privateMb = (pid) => Number(/^RssAnon:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]) / 1024;
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
@@ -89,3 +110,6 @@ export function report(what, { unit, ctl, peers = {}, goal, limit, higherIsBette
     verdicts.filter(Boolean).join(", "),
   );
 }
+
+/** The same, for figures that `interleaved` gave. */
+export const compare = (what, unit, { ctl, ...peers }, targets) => report(what, { unit, ctl, peers, ...targets });

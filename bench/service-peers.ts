@@ -1,13 +1,13 @@
 // The three supervisors behind one interface. Each is on its defaults, and the daemons are warm.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { CTL, npmPeer } from "./measure.ts";
+import { npmPeer } from "./measure.ts";
 
 /** `scripts` maps each app's name to the program that it runs. */
 export function supervisors(work, scripts) {
   const apps = Object.entries(scripts);
   for (const [name, script] of apps) work.write(`${name}.cfg`, `command = ${script}\n`);
-  const ctl = (...args) => work.run(CTL, args);
+  const { ctl } = work;
 
   const pm2Path = join(npmPeer("pm2"), ".bin/pm2");
   const pm2 = (...args) => work.run(pm2Path, args);
@@ -15,10 +15,7 @@ export function supervisors(work, scripts) {
   Object.assign(work.env, { PM2_DISCRETE_MODE: "true", PM2_DISABLE_VERSION_CHECK: "true" });
   work.write(".pm2/touch", "0");
   pm2("ping");
-  for (const [name, script] of apps) {
-    pm2("start", script, "--name", name, "--interpreter", "none");
-    pm2("stop", name);
-  }
+  for (const [name, script] of apps) pm2("start", script, "--name", name, "--interpreter", "none", "--no-autostart");
 
   const conf = work.write(
     "supervisord.conf",
@@ -67,7 +64,6 @@ ${apps.map(([name, script]) => `[program:${name}]\ncommand=${script}\nautostart=
       },
     },
     [Symbol.dispose]() {
-      ctl("--all", "-k");
       pm2("kill");
       supervisorctl("shutdown");
     },

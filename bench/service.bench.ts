@@ -1,13 +1,11 @@
 // One trivial app under ctl, pm2 and supervisord. Arguments choose among: commands, crash, log, idle.
-import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { until } from "../test/support/until.ts";
-import { interleaved, median, report, workspace } from "./measure.ts";
+import { compare, interleaved, median, now, privateMb, usedNs, wanted, workspace } from "./measure.ts";
 import { supervisors } from "./service-peers.ts";
 
-const wanted = (part) => process.argv.length === 2 || process.argv.includes(part);
-const now = () => performance.timeOrigin + performance.now();
 const LOG_MB = 600;
 
 using work = workspace();
@@ -42,20 +40,12 @@ const forEach = (measure) =>
   Object.fromEntries(
     Object.entries(peers.all).map(([name, supervisor]) => [name, () => measure(supervisor, name)]),
   );
-const compare = (what, unit, { ctl, ...others }, rest) => report(what, { unit, ctl, peers: others, ...rest });
 
 if (wanted("idle")) {
   for (const supervisor of Object.values(peers.all)) supervisor.start("app");
   const pids = Object.fromEntries(
     Object.entries(peers.all).map(([name, supervisor]) => [name, supervisor.pid("app")]),
   );
-  const usedNs = (pid) =>
-    readdirSync(`/proc/${pid}/task`).reduce(
-      (sum, task) => sum + parseInt(readFileSync(`/proc/${pid}/task/${task}/schedstat`, "utf8")),
-      0,
-    );
-  const privateMb = (pid) =>
-    Number(/^RssAnon:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]) / 1024;
   const each = (measure) =>
     Object.fromEntries(Object.entries(pids).map(([name, pid]) => [name, measure(pid, name)]));
   await pause(10_000);
@@ -75,7 +65,7 @@ if (wanted("commands")) {
   const samples = {};
   const record = (what, name, ms) => ((samples[what] ??= {})[name] ??= []).push(ms);
   const { node } = await interleaved(9, {
-    node: () => median([0, 1, 2].map(() => work.run(process.execPath, [work.write("empty.js", "")]).ms)),
+    node: () => median([0, 1, 2].map(() => work.emptyNode())),
     ...forEach(async (supervisor, name) => {
       const { result, times } = await stampsAfter(() => supervisor.start("app"));
       record("first", name, times[0]);
@@ -112,5 +102,8 @@ if (wanted("log")) {
     rmSync(join(work.dir, ".pm2/logs/flood-out.log"), { force: true });
     return (LOG_MB / (times[1] - times[0])) * 1000;
   };
-  compare("log throughput", "MB/s", await interleaved(5, forEach(flood)), { goal: 2 });
+  const copy = () => (LOG_MB / work.run("sh", ["-c", `cat ${`${lines} `.repeat(LOG_MB / 50)} | cat >copy`]).ms) * 1000;
+  const { cat, ...rates } = await interleaved(5, { ...forEach(flood), cat: () => (rmSync(join(work.dir, "copy"), { force: true }), copy()) });
+  compare("log throughput", "MB/s", rates, { goal: 2 });
+  compare("log throughput, beside a bare pipe to a file", "MB/s", { ctl: rates.ctl, cat });
 }
