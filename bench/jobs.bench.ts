@@ -5,7 +5,8 @@ import { until } from "../test/support/until.ts";
 import { compare, interleaved, median, range, report, workspace } from "./measure.ts";
 
 const SHAPES = {
-  "gate-only": (n) => `#!/bin/bash\n# job ${n}\nevry ${n + 1} days -tag${n} && {\n  printlog 'working'\n  true\n}\n`,
+  "gate-only": (n) =>
+    `#!/bin/bash\n# job ${n}\nevry ${n + 1} days -tag${n} && {\n  printlog 'working'\n  true\n}\n`,
   guarded: (n) => `#!/bin/bash\n[ -e /dev/null ] || exit 0\nevry ${n + 1} days -tag${n} && true\n`,
 };
 
@@ -22,7 +23,8 @@ for (const count of [200, 2000]) {
     // The smallest program that there is stands in for evry, and says that nothing is due.
     work.write("peer/.keep", "");
     work.run("ln", ["-s", "/bin/false", "peer/evry"]);
-    const baseline = 'PATH=$PWD/peer:$PATH; find jobs -name "*.job" | while read -r job; do bash "$job"; done; true';
+    const baseline =
+      'PATH=$PWD/peer:$PATH; find jobs -name "*.job" | while read -r job; do bash "$job"; done; true';
     const { bgproc, verb, peer } = await interleaved(count > 200 ? 3 : 7, {
       bgproc: () => work.run("bin/bgproc", ["-oq", "jobs"]).ms,
       verb: () => work.ctl("jobs", "run").ms,
@@ -37,12 +39,23 @@ for (const count of [200, 2000]) {
 
 using work = workspace();
 work.ctl("--link", "bin");
-const single = { ctl: () => work.run("bin/evry", ["1d", "-x"], { ok: [0, 2] }).ms, "a small program": () => work.run("/bin/true").ms };
+const single = {
+  ctl: () => work.run("bin/evry", ["1d", "-x"], { ok: [0, 2] }).ms,
+  "a small program": () => work.run("/bin/true").ms,
+};
 compare("one evry from a shell", "ms", await interleaved(11, single));
 
 work.write("jobs.cfg", "kind = jobs");
 work.write("starts", "");
 work.write("tick.job", '# ctl: cron="* * * * * *"\necho $EPOCHREALTIME >>starts');
 work.ctl("jobs", "-s");
-const starts = await until("it has run", () => readFileSync(join(work.dir, "starts"), "utf8").split("\n").slice(0, -1), (all) => all.length >= 7);
-report("from a job's time to its first instruction", { unit: "ms", ctl: median(starts.map((at) => (at % 1) * 1000)), limit: 50 });
+const starts = await until(
+  "it has run",
+  () => readFileSync(join(work.dir, "starts"), "utf8").split("\n").slice(0, -1),
+  (all) => all.length >= 7,
+);
+report("from a job's time to its first instruction", {
+  unit: "ms",
+  ctl: median(starts.map((at) => (at % 1) * 1000)),
+  limit: 50,
+});

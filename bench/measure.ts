@@ -43,7 +43,8 @@ export function workspace() {
     ctl: (...args) => work.run(CTL, args),
     emptyNode: () => work.run(process.execPath, ["/dev/null"]).ms,
     [Symbol.dispose]() {
-      for (const { cfg, loop_pid: pid } of JSON.parse(work.ctl("--json").stdout)) if (pid) work.ctl(cfg, "-k", "--now");
+      for (const { cfg, loop_pid: pid } of JSON.parse(work.ctl("--json").stdout))
+        if (pid) work.ctl(cfg, "-k", "--now");
       rmSync(dir, { recursive: true, force: true });
     },
   };
@@ -63,7 +64,8 @@ export const usedNs = (pid) =>
     0,
   );
 
-export const privateMb = (pid) => Number(/^RssAnon:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]) / 1024;
+export const privateMb = (pid) =>
+  Number(/^RssAnon:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]) / 1024;
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
@@ -112,4 +114,5 @@ export function report(what, { unit, ctl, peers = {}, goal, limit, higherIsBette
 }
 
 /** The same, for figures that `interleaved` gave. */
-export const compare = (what, unit, { ctl, ...peers }, targets) => report(what, { unit, ctl, peers, ...targets });
+export const compare = (what, unit, { ctl, ...peers }, targets) =>
+  report(what, { unit, ctl, peers, ...targets });

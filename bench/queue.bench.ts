@@ -6,7 +6,18 @@ import { setTimeout as pause } from "node:timers/promises";
 import { openQueue } from "ctl";
 import { query, startPostgres } from "../test/support/postgres.ts";
 import { until } from "../test/support/until.ts";
-import { compare, CTL, interleaved, median, now, npmPeer, range, report, wanted, workspace } from "./measure.ts";
+import {
+  compare,
+  CTL,
+  interleaved,
+  median,
+  now,
+  npmPeer,
+  range,
+  report,
+  wanted,
+  workspace,
+} from "./measure.ts";
 
 await using cleanup = new AsyncDisposableStack();
 const postgres = await startPostgres();
@@ -26,14 +37,18 @@ async function newQueue(store, parallel) {
 /** Jobs a second, from letting a warm worker go to its last result. */
 async function drain(queue, count, ...adding) {
   queue.ctl("pause");
-  work.run(CTL, [queue.name, ...adding, "--from", "-"], { input: (adding[0] === "add" ? "/bin/echo hello\n" : "{}\n").repeat(count) });
+  work.run(CTL, [queue.name, ...adding, "--from", "-"], {
+    input: (adding[0] === "add" ? "/bin/echo hello\n" : "{}\n").repeat(count),
+  });
   queue.ctl("-s");
   queue.ctl("resume");
   queue.ctl("wait", `${JSON.parse(queue.ctl("list", "--json", "-n", "1").stdout)[0].id}`);
   queue.ctl("-k");
   const jobs = JSON.parse(queue.ctl("list", "--json", "-n", `${count}`).stdout);
   if (jobs.some(({ status }) => status !== "completed")) throw new Error("a job did not complete");
-  const times = jobs.flatMap((job) => [job.started_at, job.finished_at].map(Date.parse)).toSorted((a, b) => a - b);
+  const times = jobs
+    .flatMap((job) => [job.started_at, job.finished_at].map(Date.parse))
+    .toSorted((a, b) => a - b);
   return (count / (times.at(-1) - times[0])) * 1000;
 }
 
@@ -46,9 +61,16 @@ if (wanted("commands")) {
     return 900_000 / (ended - began);
   };
   const xargs = () => 900_000 / work.run("sh", ["-c", "seq 900 | xargs -P2 -n1 /bin/echo >/dev/null"]).ms;
-  const { limit, ...rates } = await interleaved(5, { ctl: async () => drain(await newQueue("SQLite", 2), 900, "add"), "task-spooler": spooler, limit: xargs });
+  const { limit, ...rates } = await interleaved(5, {
+    ctl: async () => drain(await newQueue("SQLite", 2), 900, "add"),
+    "task-spooler": spooler,
+    limit: xargs,
+  });
   compare("900 commands on 2 slots", "/s", rates, { goal: 1.25 });
-  compare("9,000 commands on 2 slots", "/s", { ctl: await drain(await newQueue("SQLite", 2), 9000, "add"), xargs: limit });
+  compare("9,000 commands on 2 slots", "/s", {
+    ctl: await drain(await newQueue("SQLite", 2), 9000, "add"),
+    xargs: limit,
+  });
 }
 
 if (wanted("typed")) {
@@ -66,22 +88,47 @@ if (wanted("typed")) {
     const worker = batching ? { localQueue: { size: 500 }, completeJobBatchDelay: 0, failJobBatchDelay: 0 } : {};
     await run({ connectionString, logger, concurrency: 24, taskList: { noop }, preset: { worker } });`,
   );
-  const graphile = (...args) => async () => Number(work.run(process.execPath, [peer, await postgres.createDatabase(), ...args]).stdout);
+  const graphile =
+    (...args) =>
+    async () =>
+      Number(work.run(process.execPath, [peer, await postgres.createDatabase(), ...args]).stdout);
   const ours = (store) => async () => drain(await newQueue(store, 24), 20_000, "push", "noop");
-  const rates = await interleaved(3, { pg: ours("PostgreSQL"), sqlite: ours("SQLite"), plain: graphile(), batched: graphile("batching") });
-  compare("20,000 typed jobs, PostgreSQL", "/s", { ctl: rates.pg, "graphile-worker": rates.plain }, { goal: 3 });
+  const rates = await interleaved(3, {
+    pg: ours("PostgreSQL"),
+    sqlite: ours("SQLite"),
+    plain: graphile(),
+    batched: graphile("batching"),
+  });
+  compare(
+    "20,000 typed jobs, PostgreSQL",
+    "/s",
+    { ctl: rates.pg, "graphile-worker": rates.plain },
+    { goal: 3 },
+  );
   compare("the same, beside its batching", "/s", { ctl: rates.pg, "graphile-worker": rates.batched });
-  compare("20,000 typed jobs, SQLite", "/s", { ctl: rates.sqlite, "graphile-worker": rates.plain }, { goal: 5 });
+  compare(
+    "20,000 typed jobs, SQLite",
+    "/s",
+    { ctl: rates.sqlite, "graphile-worker": rates.plain },
+    { goal: 5 },
+  );
 }
 
 for (const store of wanted("latency") ? ["SQLite", "PostgreSQL"] : []) {
   const log = work.write("lags", "");
-  work.write("handlers/lag.mjs", `import { appendFileSync } from "node:fs";\nexport default (sent) => appendFileSync("lags", performance.timeOrigin + performance.now() - sent + "\\n");`);
+  work.write(
+    "handlers/lag.mjs",
+    `import { appendFileSync } from "node:fs";\nexport default (sent) => appendFileSync("lags", performance.timeOrigin + performance.now() - sent + "\\n");`,
+  );
   const { database, ctl } = await newQueue(store, 1);
   ctl("-s");
   await using queue = await openQueue(database);
   for (const _ of range(101)) await Promise.all([queue.push("lag", now()), pause(60)]);
-  const lags = await until("all have run", () => readFileSync(log, "utf8").trim().split("\n"), (all) => all.length === 101);
+  const lags = await until(
+    "all have run",
+    () => readFileSync(log, "utf8").trim().split("\n"),
+    (all) => all.length === 101,
+  );
   report(`from push to the handler, ${store}`, { unit: "ms", ctl: median(lags.map(Number)), limit: 5 });
   ctl("-k");
   const began = now();
@@ -114,7 +161,16 @@ for (const store of wanted("large") ? ["SQLite", "PostgreSQL"] : []) {
     connection.exec(filling);
   } else for (const sql of [filling, "VACUUM ANALYZE", "CHECKPOINT"]) await query(full.database, sql);
   for (const verb of ["list", "stats"])
-    compare(`${verb} of 1.1 million, ${store}`, "ms", await interleaved(5, { ctl: () => full.ctl(verb).ms, empty: () => empty.ctl(verb).ms }));
+    compare(
+      `${verb} of 1.1 million, ${store}`,
+      "ms",
+      await interleaved(5, { ctl: () => full.ctl(verb).ms, empty: () => empty.ctl(verb).ms }),
+    );
   const rate = (queue) => () => drain(queue, 10_000, "push", "noop");
-  compare(`claiming among 1.1 million, ${store}`, "/s", await interleaved(3, { ctl: rate(full), empty: rate(empty) }), { goal: 0.8 });
+  compare(
+    `claiming among 1.1 million, ${store}`,
+    "/s",
+    await interleaved(3, { ctl: rate(full), empty: rate(empty) }),
+    { goal: 0.8 },
+  );
 }

@@ -13,7 +13,10 @@ const statusOf = (app) => JSON.parse(work.run(CTL, [app, "--json"], { ok: [0, 1]
 
 if (wanted("ready")) {
   const opened = 'fs.writeFileSync("opened", String(performance.timeOrigin + performance.now()))';
-  work.write("web.cfg", `command = node -e 'setTimeout(() => net.createServer().listen(process.env.PORT, () => ${opened}), 300)'\nready = port $PORT\nPORT = ${await freePort()}`);
+  work.write(
+    "web.cfg",
+    `command = node -e 'setTimeout(() => net.createServer().listen(process.env.PORT, () => ${opened}), 300)'\nready = port $PORT\nPORT = ${await freePort()}`,
+  );
   const lag = () => {
     ctl("web", "-s");
     const returned = now();
@@ -38,19 +41,36 @@ if (wanted("tail")) {
     truncateSync(work.write(`${name}.log`, ""), name === "large" ? 5 * 2 ** 30 : 0);
     appendFileSync(join(work.dir, `${name}.log`), "a line\n".repeat(100));
   }
-  compare("-t on a 5 GB log", "ms", await interleaved(11, { ctl: () => ctl("large", "-t").ms, "small log": () => ctl("small", "-t").ms }), { goal: 0.9 });
+  compare(
+    "-t on a 5 GB log",
+    "ms",
+    await interleaved(11, { ctl: () => ctl("large", "-t").ms, "small log": () => ctl("small", "-t").ms }),
+    { goal: 0.9 },
+  );
 }
 
 if (wanted("restarts")) {
-  work.write("crash.cfg", "command = false\nrestart_delay = 1ms\nrestart_delay_max = 1ms\nlog_max_size = 100KB");
+  work.write(
+    "crash.cfg",
+    "command = false\nrestart_delay = 1ms\nrestart_delay_max = 1ms\nlog_max_size = 100KB",
+  );
   work.run(CTL, ["crash", "-s"], { ok: [0, 1] });
   const at = async (count) => {
-    const { loop_pid: pid } = await until(`${count} restarts`, () => statusOf("crash"), ({ restarts }) => restarts >= count, 300_000);
+    const { loop_pid: pid } = await until(
+      `${count} restarts`,
+      () => statusOf("crash"),
+      ({ restarts }) => restarts >= count,
+      300_000,
+    );
     return { memory: privateMb(pid), descriptors: readdirSync(`/proc/${pid}/fd`).length };
   };
   const [early, late] = [await at(5000), await at(15_000)];
   report("memory gained over 10,000 restarts", { unit: "MB", ctl: late.memory - early.memory, limit: 5 });
-  report("descriptors gained over 10,000 restarts", { unit: "", ctl: late.descriptors - early.descriptors, limit: 2 });
+  report("descriptors gained over 10,000 restarts", {
+    unit: "",
+    ctl: late.descriptors - early.descriptors,
+    limit: 2,
+  });
   ctl("crash", "-k");
 }
 
@@ -59,7 +79,11 @@ if (wanted("runit")) {
   work.write("app.cfg", "command = sleep 1000");
   const runsv = spawn("runsv", ["./app"], { cwd: work.dir, stdio: "ignore" });
   ctl("app", "-s");
-  compare("status, beside runit", "ms", await interleaved(11, { ctl: () => ctl("app").ms, sv: () => work.run("sv", ["status", "./app"]).ms }));
+  compare(
+    "status, beside runit",
+    "ms",
+    await interleaved(11, { ctl: () => ctl("app").ms, sv: () => work.run("sv", ["status", "./app"]).ms }),
+  );
   work.run("sv", ["exit", "./app"]);
   await once(runsv, "exit");
 }

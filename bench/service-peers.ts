@@ -15,7 +15,8 @@ export function supervisors(work, scripts) {
   Object.assign(work.env, { PM2_DISCRETE_MODE: "true", PM2_DISABLE_VERSION_CHECK: "true" });
   work.write(".pm2/touch", "0");
   pm2("ping");
-  for (const [name, script] of apps) pm2("start", script, "--name", name, "--interpreter", "none", "--no-autostart");
+  for (const [name, script] of apps)
+    pm2("start", script, "--name", name, "--interpreter", "none", "--no-autostart");
 
   const conf = work.write(
     "supervisord.conf",

@@ -102,8 +102,12 @@ if (wanted("log")) {
     rmSync(join(work.dir, ".pm2/logs/flood-out.log"), { force: true });
     return (LOG_MB / (times[1] - times[0])) * 1000;
   };
-  const copy = () => (LOG_MB / work.run("sh", ["-c", `cat ${`${lines} `.repeat(LOG_MB / 50)} | cat >copy`]).ms) * 1000;
-  const { cat, ...rates } = await interleaved(5, { ...forEach(flood), cat: () => (rmSync(join(work.dir, "copy"), { force: true }), copy()) });
+  const copy = () =>
+    (LOG_MB / work.run("sh", ["-c", `cat ${`${lines} `.repeat(LOG_MB / 50)} | cat >copy`]).ms) * 1000;
+  const { cat, ...rates } = await interleaved(5, {
+    ...forEach(flood),
+    cat: () => (rmSync(join(work.dir, "copy"), { force: true }), copy()),
+  });
   compare("log throughput", "MB/s", rates, { goal: 2 });
   compare("log throughput, beside a bare pipe to a file", "MB/s", { ctl: rates.ctl, cat });
 }

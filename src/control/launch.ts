@@ -17,7 +17,7 @@ export async function launch(app: App): Promise<Verdict> {
   const output = text(new Socket({ fd: read, writable: false }));
   try {
     const argv = ["bash", launcherPath, app.cfg, "-s", "--json"];
-    spawn({ argv, cwd: "/", env: process.env, fds: [nullDevice(), write, nullDevice()], newSession: true });
+    spawn({ argv, cwd: "/", env: process.env, fds: [nullDevice(), write, nullDevice()], leads: "session" });
   } finally {
     closeSync(write);
   }

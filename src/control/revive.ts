@@ -19,7 +19,7 @@ export async function revive(stateDir: string, guardian: ProcessId | null): Prom
           env: process.env,
           vars: PLAIN_NODE,
           fds,
-          newSession: true,
+          leads: "session",
         }).pid,
       );
   const hasTakenOver = () => {

@@ -1,9 +1,9 @@
 // A job that is under way. Its file is the lock that keeps it to one copy, whichever of the user's runners has it,
 // and says what must be undone if it never ends.
-import { appendFileSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync, unlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { ifExists } from "../errors.ts";
-import { makePrivateFolder, realPath } from "../os/files.ts";
+import { makePrivateFolder, realPath, statOf } from "../os/files.ts";
 import { ctlHome } from "../os/folders.ts";
 import { shortHash } from "../os/hash.ts";
 import { type Lock, tryLock } from "../os/lock.ts";
@@ -73,7 +73,7 @@ export class FlightFile implements Disposable {
 
   /** Undefined if another runner has the job. */
   static take(path: string): FlightFile | undefined {
-    makePrivateFolder(dirname(path));
+    if (!statOf(dirname(path))) makePrivateFolder(dirname(path));
     const lock = tryLock(path);
     return lock && new FlightFile(path, lock);
   }
@@ -85,7 +85,7 @@ export class FlightFile implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    if (!this.unsettled && this.#lock.isIntact()) rmSync(this.#path);
+    if (!this.unsettled && this.#lock.isIntact()) unlinkSync(this.#path);
     this.#lock.release();
   }
 }

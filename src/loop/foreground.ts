@@ -52,7 +52,7 @@ export async function inForeground<K extends KindName>(
     signal ??= received;
   };
   for (const name of STOP_SIGNALS) process.on(name, stop);
-  // Children have sessions of their own, so a crash or a SIGQUIT here would otherwise leave them running.
+  // Children have process groups of their own, so a crash or a SIGQUIT here would otherwise leave them running.
   const unhook = onExit(() => {
     for (const { pid } of shift.children)
       for (const target of pid ? [pid, -pid] : []) sendSignal(target, "SIGTERM");

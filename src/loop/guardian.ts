@@ -36,7 +36,7 @@ export class Guardian {
         env: process.env,
         vars: { ...PLAIN_NODE, [MARK]: `${ownerOf(stateDir)}/${GUARDIAN_TAG}` },
         fds: [read, nullDevice(), nullDevice()],
-        newSession: true,
+        leads: "session",
       });
       this.id = identify(pid) ?? null;
       this.#ended = ended.then(() => {

@@ -32,7 +32,8 @@ export function replaceFile(path: string, content: string | Uint8Array, { durabl
 export function readVersioned<T extends { version: number }>(path: string, version: T["version"]) {
   let stored: T | undefined;
   try {
-    stored = ifExists(() => JSON.parse(readFileSync(path, "utf8")) as T);
+    // Looking first costs less than the error of a read that fails.
+    stored = statOf(path) && ifExists(() => JSON.parse(readFileSync(path, "utf8")) as T);
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
   }

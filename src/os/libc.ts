@@ -17,6 +17,7 @@ const SIGNATURES = {
   malloc_trim: int("uint64"),
   mkfifo: int("string", "int32"),
   pipe: int("pointer"),
+  pipe2: int("pointer", "int32"),
   posix_spawn: int("pointer", "string", "pointer", "pointer", "pointer", "pointer"),
   posix_spawn_file_actions_addchdir_np: int("pointer", "string"),
   posix_spawn_file_actions_adddup2: int("pointer", "int32", "int32"),

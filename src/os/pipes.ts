@@ -7,6 +7,8 @@ const F_SETFD = 2;
 const F_SETFL = 4;
 const FD_CLOEXEC = 1;
 const F_SETPIPE_SZ = 1031;
+/** O_CLOEXEC and SOCK_CLOEXEC. */
+const CLOEXEC = isLinux ? 0x80000 : 0;
 const AF_UNIX = 1;
 const SOCK_STREAM = 1;
 
@@ -21,15 +23,15 @@ export const makeNonBlocking = (fd: number) => isLinux && libc.fcntl(fd, F_SETFL
 function pair(name: string, make: (ends: Int32Array) => number): [number, number] {
   const ends = new Int32Array(2);
   checked(make(ends), name);
-  ends.forEach(closeOnExec);
   return [ends[0]!, ends[1]!];
 }
 
 /** `[read, write]`. Hand one end to a child, close it here, and wrap the other in a `net.Socket({ fd })`. */
-export const pipe = () => pair("pipe", (ends) => libc.pipe(ends));
+export const pipe = () => pair("pipe", (ends) => (isLinux ? libc.pipe2(ends, CLOEXEC) : libc.pipe(ends)));
 
 /** Like `pipe`, but both ends read and write. */
-export const socketPair = () => pair("socketpair", (ends) => libc.socketpair(AF_UNIX, SOCK_STREAM, 0, ends));
+export const socketPair = () =>
+  pair("socketpair", (ends) => libc.socketpair(AF_UNIX, SOCK_STREAM | CLOEXEC, 0, ends));
 
 export function ensureFifo(path: string): void {
   if (!statOf(path)) checked(libc.mkfifo(path, PRIVATE_FILE), "mkfifo", path);

@@ -20,13 +20,15 @@ export interface SpawnOptions {
   vars?: Env;
   /** The child's descriptors 0, 1, 2 and so on. */
   fds: readonly number[];
-  newSession: boolean;
+  /** What it becomes the leader of, if anything. */
+  leads?: "session" | "group" | undefined;
 }
 
 const ENOENT = 2;
 const EACCES = 13;
 const EINVAL = 22;
 const RESET_SIGNALS = 0x04 | 0x08; // POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK
+const SETPGROUP = 0x02;
 const SETSID = isLinux ? 0x80 : 0x400;
 const CLOEXEC_DEFAULT = isLinux ? 0 : 0x4000;
 const OPAQUE_STRUCT_BYTES = 512; // more than any libc's attributes, actions or signal set
@@ -45,40 +47,48 @@ function attributes(flags: number): Buffer {
 function prepare() {
   // Node hides only the low descriptors that it inherits from its children.
   for (const fd of readdirSync("/dev/fd").map(Number)) if (fd > 2) closeOnExec(fd);
-  return { sameSession: attributes(0), newSession: attributes(SETSID) };
+  return { nothing: attributes(0), group: attributes(SETPGROUP), session: attributes(SETSID) };
 }
 
 let prepared: ReturnType<typeof prepare> | undefined;
 const actions = Buffer.alloc(OPAQUE_STRUCT_BYTES);
 const pidOut = new Int32Array(1);
 
-/** C strings in one block. The addresses hold only while `block` is referenced. */
+/** C strings in one block, and their addresses with a null at the end. Those hold only while `block` is referenced. */
 function encode(texts: readonly string[]) {
   if (texts.some((text) => text.includes("\0"))) throw systemError(EINVAL, "pass a NUL byte");
   const block = Buffer.from(`${texts.join("\0")}\0`);
   const base = addressOf(block);
   let offset = 0;
-  const addresses = texts.map(() => {
-    const address = base + BigInt(offset);
+  const addresses = new BigUint64Array(texts.length + 1);
+  for (let index = 0; index < texts.length; index++) {
+    addresses[index] = base + BigInt(offset);
     offset = block.indexOf(0, offset) + 1;
-    return address;
-  });
+  }
   return { block, addresses };
 }
 
 function encodeEnv(env: Env) {
   const names = Object.keys(env).filter((name) => env[name] !== undefined);
-  return { names, ...encode(names.map((name) => `${name}=${env[name]}`)) };
+  const { block, addresses } = encode(names.map((name) => `${name}=${env[name]}`));
+  return { block, addresses, places: new Map(names.map((name, index) => [name, index])) };
 }
 
 const encodedEnvs = new WeakMap<Env, ReturnType<typeof encodeEnv>>();
 /** Keeps the blocks of the call in progress from the garbage collector. */
 const pinned: Buffer[] = [];
 
-function pointerArray(addresses: readonly bigint[]): BigUint64Array {
-  const array = new BigUint64Array(addresses.length + 1);
-  array.set(addresses);
-  return array;
+function overlay(
+  shared: ReturnType<typeof encodeEnv>,
+  own: ReturnType<typeof encodeEnv>,
+  vars: Env,
+): BigUint64Array {
+  const merged = new BigUint64Array(shared.places.size + own.addresses.length);
+  merged.set(shared.addresses);
+  merged.set(own.addresses, shared.places.size);
+  const replaced = Object.keys(vars).flatMap((name) => shared.places.get(name) ?? []);
+  for (const place of replaced.toSorted((a, b) => b - a)) merged.copyWithin(place, place + 1);
+  return merged;
 }
 
 /** Searches the child's PATH, where posix_spawnp would search ctl's. */
@@ -93,12 +103,11 @@ export function findProgram(name: string, path = DEFAULT_PATH, cwd = "/"): strin
   return undefined;
 }
 
-function spawnExactly({ argv, program = argv[0]!, cwd, env, vars = {}, fds, newSession }: SpawnOptions) {
+function spawnExactly({ argv, program = argv[0]!, cwd, env, vars = {}, fds, leads }: SpawnOptions) {
   prepared ??= prepare();
   const args = encode(argv);
   const shared = encodedEnvs.getOrInsertComputed(env, encodeEnv);
   const own = encodeEnv(vars);
-  const inherited = shared.addresses.filter((_, index) => !Object.hasOwn(vars, shared.names[index]!));
   const file = findProgram(program, vars.PATH ?? env.PATH, cwd);
   if (!file) throw systemError(ENOENT, "run", program);
 
@@ -110,9 +119,9 @@ function spawnExactly({ argv, program = argv[0]!, cwd, env, vars = {}, fds, newS
     pidOut,
     file,
     actions,
-    newSession ? prepared.newSession : prepared.sameSession,
-    pointerArray(args.addresses),
-    pointerArray([...inherited, ...own.addresses]),
+    prepared[leads ?? "nothing"],
+    args.addresses,
+    overlay(shared, own, vars),
   );
   libc.posix_spawn_file_actions_destroy(actions);
   if (errno === 0) return pidOut[0]!;

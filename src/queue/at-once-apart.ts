@@ -21,7 +21,7 @@ export async function runAtOnceApart(app: App, config: Config<"queue">, jobs: re
   const socket = new Socket({ fd: ours, allowHalfOpen: true });
   const argv = [process.execPath, bundled("queue-at-once")];
   try {
-    spawn({ argv, cwd: "/", env: process.env, vars: PLAIN_NODE, fds: [theirs, 1, 2], newSession: false });
+    spawn({ argv, cwd: "/", env: process.env, vars: PLAIN_NODE, fds: [theirs, 1, 2] });
   } finally {
     closeSync(theirs);
   }

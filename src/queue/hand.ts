@@ -39,6 +39,7 @@ function outcomeOf({ job, fate }: Running, result: Result, config: () => Config<
 export class Hand {
   readonly outcomes: Outcome[] = [];
   readonly #running = new Map<number, Running>();
+  readonly #reserved = new Set<number>();
   readonly #context: Context<"queue">;
   readonly #executor: Executor;
   readonly #observer: Observer;
@@ -52,16 +53,28 @@ export class Hand {
     this.#onOutcome = onOutcome;
   }
 
-  get running(): number {
-    return this.#running.size;
+  get busy(): number {
+    return this.#running.size + this.#reserved.size;
   }
 
   get isEmpty(): boolean {
-    return this.#running.size === 0 && this.outcomes.length === 0;
+    return this.busy === 0 && this.outcomes.length === 0;
   }
 
   roomFor(parallel: number): number {
-    return this.#alone ? 0 : Math.max(parallel - this.#running.size, 0);
+    return this.#alone ? 0 : Math.max(parallel - this.busy, 0);
+  }
+
+  /** Keeps slots for jobs that are about to be started, or given back. */
+  reserve(jobs: readonly Claimed[]): void {
+    for (const { id } of jobs) this.#reserved.add(id);
+  }
+
+  giveBack(jobs: readonly Claimed[]): void {
+    for (const { id } of jobs) {
+      this.#reserved.delete(id);
+      this.outcomes.push({ id, status: "returned" });
+    }
   }
 
   holds(id: number): boolean {
@@ -73,6 +86,7 @@ export class Hand {
     const start = this.#executor.forBatch();
     for (const job of jobs) {
       const running: Running = { job, attempt: start(job) };
+      this.#reserved.delete(job.id);
       this.#running.set(job.id, running);
       if (isOnLastChance(job)) this.#alone = running;
       this.#observer.onStart?.(job, running.attempt.pid);
@@ -105,15 +119,14 @@ export class Hand {
     running.attempt.stop();
   }
 
-  /** Another worker has taken these jobs. */
-  async drop(): Promise<void> {
-    this.outcomes.length = 0;
-    const all = [...this.#running.values()];
+  /** Stops jobs that another worker has taken, or may take. By default, all. */
+  async drop(ids = [...this.#running.keys()]): Promise<void> {
+    for (const id of ids) this.#reserved.delete(id);
+    const all = ids.flatMap((id) => this.#running.get(id) ?? []);
     for (const running of all) {
       running.fate = "lost";
       running.attempt.stop();
     }
-    this.#executor.hosts.retireShared();
     await Promise.all(all.map(({ attempt }) => attempt.done));
   }
 }

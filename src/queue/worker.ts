@@ -5,11 +5,12 @@ import type { Context } from "../loop/kind.ts";
 import { elapsed, onAbort, sleep } from "../os/wait.ts";
 import { retryDelay } from "../run/retry.ts";
 import { cleanUp } from "./clean.ts";
+import { Dealer } from "./dealer.ts";
 import { Executor, type ExecutorOptions } from "./executor.ts";
 import { Hand, type Observer } from "./hand.ts";
 import { Lease } from "./lease.ts";
 import type { Store } from "./store/database.ts";
-import { exchange, heldBy } from "./store/exchange.ts";
+import { heldBy } from "./store/exchange.ts";
 import { CANCELLED } from "./store/manage.ts";
 import { hasJobs } from "./store/read.ts";
 import { promoteDelayed } from "./store/upkeep.ts";
@@ -41,9 +42,9 @@ export class Worker {
   readonly #lease: Lease;
   readonly #executor: Executor;
   readonly #hand: Hand;
-  readonly #host = process.getBuiltinModule("node:os").hostname();
+  readonly #dealer: Dealer;
   #hooks: Promise<unknown> = Promise.resolve();
-  #jobsLeft: number;
+  #lastTended = 0;
   #nextTending = 0;
   #idleSince: number | undefined;
   #failures = 0;
@@ -53,7 +54,6 @@ export class Worker {
     this.#store = store;
     this.#database = database;
     this.#options = options;
-    this.#jobsLeft = options.maxJobs ?? Infinity;
     this.#lease = new Lease(context, store);
     this.#executor = new Executor(context, {
       folder: store.folder,
@@ -61,18 +61,25 @@ export class Worker {
       show: options.show,
     });
     this.#hand = new Hand(context, this.#executor, options, context.alarm.ring);
+    this.#dealer = new Dealer({
+      context,
+      store,
+      lease: this.#lease,
+      hand: this.#hand,
+      maxJobs: options.maxJobs,
+      onFailure: ({ id, message, exit }, final) =>
+        final ? this.#alert(id, message, exit) : this.#tendSoon(),
+    });
   }
 
   get #isLeaving(): boolean {
-    return this.#context.stopping.aborted || this.hasMoved || this.#jobsLeft === 0;
+    return this.#context.stopping.aborted || this.hasMoved || this.#dealer.jobsLeft === 0;
   }
 
   async run(): Promise<void> {
     const { alarm, stopping, halting, log } = this.#context;
     await this.#lease.keep(!this.#options.untilEmpty);
-    let lastTended = 0;
-    const tendSoon = () => (this.#nextTending = Math.min(this.#nextTending, lastTended + LEAST_TEND_GAP_MS));
-    const hurry = () => (tendSoon(), alarm.ring());
+    const hurry = () => (this.#tendSoon(), alarm.ring());
     this.#store.listen(hurry);
     const forget = [onAbort(stopping, hurry), onAbort(halting, hurry)];
     const over = new AbortController();
@@ -80,22 +87,22 @@ export class Worker {
     this.#context.report({ state: "waiting", failing: null });
     this.#context.started({ ok: true, message: `started (pid ${process.pid})` });
 
-    for (let polled = 0; ;) {
+    for (;;) {
       try {
         // Jobs come first, as tending would add to the time from a push to its handler.
-        const mayClaim = this.#lease.isFresh && lastTended > 0;
-        if (mayClaim) [polled] = [elapsed(), await this.#exchange(tendSoon)];
-        if (!mayClaim || elapsed() >= this.#nextTending) [lastTended] = [elapsed(), await this.#tend()];
+        const mayClaim = this.#lease.isFresh && this.#lastTended > 0;
+        if (mayClaim) await this.#exchange();
+        if (!mayClaim || elapsed() >= this.#nextTending) await this.#tend();
         if (!mayClaim) continue;
         if (this.#failures > 0) await this.#recover();
         if (await this.#isDone()) break;
-        await this.#rest(polled);
+        await this.#rest();
       } catch (error) {
         const { message } = asProblem(error, this.#store.name);
         if (this.#failures++ === 0) log.note(message);
         this.#context.report({ failing: message });
         // What could not be stored is taken up by the next worker, as after a crash.
-        const mayGo = halting.aborted ? this.#hand.running === 0 : this.#isLeaving && this.#hand.isEmpty;
+        const mayGo = halting.aborted ? this.#hand.busy === 0 : this.#isLeaving && this.#hand.isEmpty;
         if (mayGo) break;
         await sleep(reconnectDelay(this.#failures));
       }
@@ -107,31 +114,18 @@ export class Worker {
     if (this.#failures === 0) await this.#lease.release().catch(() => {});
   }
 
-  async #exchange(tendSoon: () => void): Promise<void> {
-    const hand = this.#hand;
+  async #exchange(): Promise<void> {
     const config = this.#context.config();
     this.hasMoved ||= config.database !== this.#database || !this.#store.isCurrent();
-    const wanted = this.#isLeaving ? 0 : Math.min(hand.roomFor(config.parallel), this.#jobsLeft);
-    const outcomes = [...hand.outcomes];
-    if (wanted === 0 && outcomes.length === 0) return;
-    const order = { worker: this.#lease.id, host: this.#host, outcomes, wanted, idle: hand.running === 0 };
-    const { claimed, failed } = await exchange(this.#store, order);
-    hand.outcomes.splice(0, outcomes.length);
-    if (this.#lease.isFresh && !this.#context.stopping.aborted) {
-      this.#jobsLeft -= claimed.length;
-      hand.start(claimed);
-    } else hand.outcomes.push(...claimed.map(({ id }) => ({ id, status: "returned" as const })));
-    if (claimed.length + outcomes.length > 0) {
-      if (this.#idleSince !== undefined)
-        setImmediate(() => this.#idleSince ?? this.#context.report({ state: "running" }));
-      this.#idleSince = undefined;
-    }
-    for (const outcome of outcomes) {
-      if (outcome.status !== "failed") continue;
-      if (failed.includes(outcome.id)) this.#alert(outcome.id, outcome.message, outcome.exit);
-      else tendSoon();
-    }
+    if (!(await this.#dealer.deal(this.#isLeaving ? 0 : config.parallel))) return;
+    if (this.#idleSince !== undefined)
+      setImmediate(() => this.#idleSince ?? this.#context.report({ state: "running" }));
+    this.#idleSince = undefined;
   }
+
+  readonly #tendSoon = (): void => {
+    this.#nextTending = Math.min(this.#nextTending, this.#lastTended + LEAST_TEND_GAP_MS);
+  };
 
   #alert(id: number, reason: string, exit: number | null): void {
     if (reason === CANCELLED) return;
@@ -145,20 +139,24 @@ export class Worker {
     this.#nextTending = elapsed() + TEND_EVERY_MS;
     if (!(await this.#lease.keep(!this.#isLeaving && !this.#options.untilEmpty))) {
       log.note("this worker was silent for longer than its lease, and its jobs were taken from it");
+      this.#hand.outcomes.length = 0;
+      this.#executor.hosts.retireShared();
       await this.#hand.drop();
     }
     await this.#lease.watchOthers((id, message) => {
       log.note(`job ${id} failed: ${message}`);
       this.#alert(id, message, null);
     });
-    if (this.#hand.running > 0)
+    if (this.#hand.busy > 0)
       for (const { id, cancelled } of await heldBy(this.#store, this.#lease.id))
         if (cancelled) this.#hand.cancel(id);
     this.#nextTending = Math.min(this.#nextTending, elapsed() + (await promoteDelayed(this.#store)));
+    this.#lastTended = elapsed();
   }
 
   /** A commit whose answer was lost may have given this worker jobs that it never heard of. */
   async #recover(): Promise<void> {
+    await this.#dealer.settled();
     for (const { id } of await heldBy(this.#store, this.#lease.id))
       if (!this.#hand.holds(id)) this.#hand.outcomes.push({ id, status: "returned" });
     this.#failures = 0;
@@ -185,14 +183,14 @@ export class Worker {
   async #hasNoneReady(): Promise<boolean> {
     await this.#lease.cleared();
     await promoteDelayed(this.#store);
-    await this.#exchange(() => {});
+    await this.#exchange();
     return this.#hand.isEmpty;
   }
 
-  async #rest(polled: number): Promise<void> {
+  async #rest(): Promise<void> {
     if (this.#hand.outcomes.length > 0) return;
     const { jobs, idle_exit: idleExit } = this.#context.config();
-    const nextPoll = polled + Math.max(this.#options.sleepMs ?? jobs.sleep, LEAST_POLL_MS);
+    const nextPoll = elapsed() + Math.max(this.#options.sleepMs ?? jobs.sleep, LEAST_POLL_MS);
     const idleEnd = (this.#idleSince ?? Infinity) + (this.#options.idleMs ?? idleExit ?? Infinity);
     await this.#context.alarm.wait(Math.min(nextPoll, idleEnd, this.#nextTending) - elapsed());
   }

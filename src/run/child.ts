@@ -1,7 +1,15 @@
 // The one way to run a child: with its output, its time limit and its whole tree.
 import { errorCode, reasonOf } from "../errors.ts";
 import { nullDevice } from "../os/pipes.ts";
-import { isAlive, type ProcessId, type ProcessInfo, processTable, sendSignal } from "../os/processes.ts";
+import {
+  isAlive,
+  type ProcessId,
+  type ProcessInfo,
+  processTable,
+  readProc,
+  sendSignal,
+  statFields,
+} from "../os/processes.ts";
 import { adoptOrphans, isOwnChild } from "../os/reaper.ts";
 import { type Env, spawn } from "../os/spawn.ts";
 import { treeOf } from "../os/tree.ts";
@@ -133,6 +141,14 @@ function unstartable(error: unknown): Child {
   return { pid: undefined, exited: done, done, stop: () => done, members: async () => [] };
 }
 
+let onTerminal: boolean | undefined;
+
+/**
+ * A session keeps a child from the terminal. Where there is none, a process group does as well,
+ * and saves the kernel a scheduling group: a tenth of the cost of a small task.
+ */
+const hasTerminal = () => (onTerminal ??= statFields(readProc("self/stat") ?? "")[4] !== "0");
+
 export function startChild(spec: ChildSpec): Child {
   adoptOrphans();
   const { command, cwd, env, stdout } = spec;
@@ -148,7 +164,7 @@ export function startChild(spec: ChildSpec): Child {
       env,
       vars: { ...spec.vars, [MARK]: above ? `${above} ${mark}` : mark },
       fds: [spec.stdin ?? nullDevice(), stdout, spec.stderr ?? stdout, ...(spec.extraFds ?? [])],
-      newSession: !spec.terminal,
+      leads: spec.terminal ? undefined : spec.claimsOrphans || hasTerminal() ? "session" : "group",
     });
   } catch (error) {
     return unstartable(error);
@@ -156,7 +172,9 @@ export function startChild(spec: ChildSpec): Child {
   const { pid, ended } = started;
   const isRunning = () => isOwnChild(pid);
   const claims = (info: ProcessInfo, marks: string[] | undefined) =>
-    info.session === pid || (marks ? marks.includes(mark) : spec.claimsOrphans === true);
+    info.session === pid ||
+    info.group === pid ||
+    (marks ? marks.includes(mark) : spec.claimsOrphans === true);
   const members = () => orphanTrees(claims, isRunning() ? pid : undefined);
   return supervise({ pid, ended, group: !plain && !spec.terminal, isRunning, members }, spec);
 }

@@ -5,7 +5,7 @@ import { nullDevice, pipe } from "../os/pipes.ts";
 import { spawn } from "../os/spawn.ts";
 
 /** A child that ends sooner is read only then, which costs a fraction of watching its pipe. */
-const WATCH_AFTER_MS = 4;
+const WATCH_AFTER_MS = 10;
 
 /**
  * Carries one child's output to a sink. A child is not given its log file itself,
@@ -56,7 +56,7 @@ export class ChildOutput {
         cwd: "/",
         env: process.env,
         fds: [output.#reader.fd, target, nullDevice()],
-        newSession: true,
+        leads: "session",
       });
       output.#reader.close();
     }

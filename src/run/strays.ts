@@ -59,10 +59,12 @@ export function strayFinder(matches: (mark: string) => boolean, recorded: readon
     for (const [pid, start] of seen) if (table.get(pid)?.start !== start) seen.delete(pid);
     const roots = [...seen.keys()];
     if (thorough) {
-      // A session whose leader is ours is ours, though its members may have cleared their marks.
+      // A session or group whose leader is ours is ours, though its members may have cleared their marks.
       const marked = findMarked(table, matches);
       const leaders = new Set([...roots, ...marked]);
-      roots.push(...marked, ...table.pids().filter((pid) => leaders.has(table.get(pid)?.session ?? 0)));
+      const isLed = (info: ProcessInfo | undefined) =>
+        info && (leaders.has(info.session) || leaders.has(info.group));
+      roots.push(...marked, ...table.pids().filter((pid) => isLed(table.get(pid))));
     }
     const members = treeOf(table, roots).filter(({ pid }) => pid !== process.pid);
     for (const { pid, start } of members) seen.set(pid, start);

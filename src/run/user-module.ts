@@ -1,7 +1,11 @@
 // Loading a user's .ts, .js or .mjs file. Only a process that is there to run users' code should do it.
 import { readFileSync, realpathSync } from "node:fs";
-import { registerHooks, stripTypeScriptTypes } from "node:module";
+import { enableCompileCache, registerHooks, stripTypeScriptTypes } from "node:module";
+import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { ignoring } from "../errors.ts";
+import { makePrivateFolder } from "../os/files.ts";
+import { ctlHome } from "../os/folders.ts";
 
 export const MODULE_EXTENSIONS = [".ts", ".js", ".mjs", ".mts", ".cjs"];
 
@@ -18,6 +22,9 @@ const packageOf = (file: string) => file.slice(0, file.lastIndexOf(PACKAGES) + 1
 
 function hook(): void {
   hooked = true;
+  // It also keeps TypeScript with its types stripped, which would double the time that a process takes to start.
+  const cache = join(ctlHome(), "compiled");
+  ignoring(["EACCES", "EROFS", "ENOSPC"], () => (makePrivateFolder(cache), enableCompileCache(cache)));
   const { emitWarning } = process;
   process.emitWarning = (warning, ...rest: unknown[]) => {
     if (!LOADER_WARNING.test(`${warning}`)) Reflect.apply(emitWarning, process, [warning, ...rest]);

@@ -64,8 +64,10 @@ async function pendingKeys(store: Store, query: Query, jobs: readonly NewJob[]) 
 }
 
 /** Stores all of the jobs or none, durably, and wakes the workers. The results are in the same order. */
-export async function addJobs(store: Store, jobs: readonly NewJob[]): Promise<Added[]> {
-  const added = await store.transaction(async (query) => {
+export function addJobs(store: Store, jobs: readonly NewJob[]): Promise<Added[]> {
+  // A server's trigger rings, as it does for any program's INSERT.
+  const ring = () => store.shared || store.ring();
+  return store.transaction(async (query) => {
     const known = await pendingKeys(store, query, jobs);
     const leaders = await markLeaders(store, query, jobs);
     const batch: { row: string; stored: { id: number } }[] = [];
@@ -90,8 +92,5 @@ export async function addJobs(store: Store, jobs: readonly NewJob[]): Promise<Ad
     }
     if (batch.length > 0) await flush();
     return results.map(({ stored, duplicate }) => ({ id: stored.id, duplicate }));
-  });
-  // A server's trigger has rung already, as it does for any program's INSERT.
-  if (!store.shared) await store.ring();
-  return added;
+  }, ring);
 }

@@ -36,8 +36,14 @@ export interface Database {
   readonly sql: Dialect;
   /** For a statement that changes nothing. */
   read: Query;
-  /** Resolves once the changes would survive a power cut. */
-  transaction<T>(work: (query: Query, script: (sql: string) => Promise<void>) => Promise<T>): Promise<T>;
+  /**
+   * Resolves once the changes would survive a power cut. `whileSyncing` is called sooner:
+   * as soon as this process's death could no longer undo them, though the database's still could.
+   */
+  transaction<T>(
+    work: (query: Query, script: (sql: string) => Promise<void>) => Promise<T>,
+    whileSyncing?: (result: T) => unknown,
+  ): Promise<T>;
   /** Called once the database is known to hold no stranger's `jobs`, and may be changed. */
   adopt(): Promise<void>;
   /** Wakes every listener, in any process. Best effort: workers also poll. */

@@ -35,6 +35,8 @@ export interface Order {
   wanted: number;
   /** The worker has nothing else in hand. */
   idle: boolean;
+  /** Gets the new jobs, in order, as soon as they are held, which is before that would survive a power cut. */
+  onClaimed(jobs: readonly Claimed[]): void;
 }
 
 /** It may be what killed its workers, so it runs alone, and takes no other job with it. */
@@ -87,11 +89,8 @@ function claim(store: Store, query: Query, { worker, host, wanted }: Order) {
   );
 }
 
-/** Gives the jobs that the worker now holds, in order, and the ids of those that have failed for good. */
-export async function exchange(
-  store: Store,
-  order: Order,
-): Promise<{ claimed: Claimed[]; failed: number[] }> {
+/** Gives the ids of the jobs that have failed for good. */
+export async function exchange(store: Store, order: Order): Promise<{ failed: number[] }> {
   const { worker, outcomes, wanted, idle } = order;
   const idsOf = (status: Outcome["status"]) =>
     outcomes.filter((each) => each.status === status).map(({ id }) => id);
@@ -99,42 +98,45 @@ export async function exchange(
   const completing = `UPDATE jobs SET status = 'completed', worker = NULL, finished_at = ${store.sql.now},
                                       exit_code = 0, error_message = NULL
                       WHERE id ${store.sql.oneOf("$2")} AND ${HELD} RETURNING id, awaited`;
-  const { freed, ...result } = await store.transaction(async (query) => {
-    const failed: Ended[] = [];
-    for (const outcome of outcomes)
-      if (outcome.status === "failed") failed.push(...(await fail(store, query, worker, outcome)));
-    await failFollowers(store, query, failed);
-    if (returned.length > 0) await giveBack(store, query, worker, returned);
-    const taking = () => (wanted > 0 ? claim(store, query, order) : []);
-    // The two go down the wire together.
-    const [ended, first] = await Promise.all([
-      completed.length > 0 ? query<Ended>(completing, worker, completed) : [],
-      taking(),
-    ]);
-    let claimed = first;
-    const released = await releaseFollowers(store, query, ended);
-    if (released) {
-      // A follower may come before what was just taken.
-      await giveBack(
-        store,
-        query,
-        worker,
-        first.map(({ id }) => id),
-      );
-      claimed = await taking();
-    }
-    claimed.sort((a, b) => b.priority - a.priority || a.id - b.id);
-    const suspect = claimed.findIndex(isOnLastChance);
-    const surplus = suspect < 0 ? [] : claimed.splice(suspect === 0 && idle ? 1 : suspect);
-    if (surplus.length > 0)
-      await giveBack(
-        store,
-        query,
-        worker,
-        surplus.map(({ id }) => id),
-      );
-    return { claimed, failed: failed.map(({ id }) => id), freed: released || returned.length > 0 };
-  });
+  const { freed, ...result } = await store.transaction(
+    async (query) => {
+      const failed: Ended[] = [];
+      for (const outcome of outcomes)
+        if (outcome.status === "failed") failed.push(...(await fail(store, query, worker, outcome)));
+      await failFollowers(store, query, failed);
+      if (returned.length > 0) await giveBack(store, query, worker, returned);
+      const taking = () => (wanted > 0 ? claim(store, query, order) : []);
+      // The two go down the wire together.
+      const [ended, first] = await Promise.all([
+        completed.length > 0 ? query<Ended>(completing, worker, completed) : [],
+        taking(),
+      ]);
+      let claimed = first;
+      const released = await releaseFollowers(store, query, ended);
+      if (released) {
+        // A follower may come before what was just taken.
+        await giveBack(
+          store,
+          query,
+          worker,
+          first.map(({ id }) => id),
+        );
+        claimed = await taking();
+      }
+      claimed.sort((a, b) => b.priority - a.priority || a.id - b.id);
+      const suspect = claimed.findIndex(isOnLastChance);
+      const surplus = suspect < 0 ? [] : claimed.splice(suspect === 0 && idle ? 1 : suspect);
+      if (surplus.length > 0)
+        await giveBack(
+          store,
+          query,
+          worker,
+          surplus.map(({ id }) => id),
+        );
+      return { claimed, failed: failed.map(({ id }) => id), freed: released || returned.length > 0 };
+    },
+    ({ claimed }) => order.onClaimed(claimed),
+  );
   if (freed) await store.ring();
   return result;
 }

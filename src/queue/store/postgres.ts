@@ -121,12 +121,12 @@ export class Postgres implements Database {
   readonly read: Query = (sql, ...parameters) =>
     this.#withClient((client) => queryOn(client)(sql, ...parameters));
 
-  readonly transaction: Database["transaction"] = (work) =>
+  readonly transaction: Database["transaction"] = (work, whileSyncing) =>
     this.#withClient(async (client) => {
       const script = async (sql: string) => void (await client.query(sql));
       // The first statement follows BEGIN down the wire without waiting for its answer.
       const [, result] = await Promise.all([script("BEGIN"), work(queryOn(client), script)]);
-      await script("COMMIT");
+      await Promise.all([script("COMMIT"), Promise.try(() => whileSyncing?.(result))]);
       return result;
     });
 

@@ -1,4 +1,4 @@
-import { closeSync, type FSWatcher, openSync, watch } from "node:fs";
+import { closeSync, fdatasync, type FSWatcher, openSync, watch } from "node:fs";
 import { dirname } from "node:path";
 import type { DatabaseSync, StatementSync } from "node:sqlite";
 import { ignoring, Problem, reasonOf } from "../../errors.ts";
@@ -49,6 +49,10 @@ export class Sqlite implements Database {
   readonly #statements = new Map<string, StatementSync>();
   /** The one connection serves one caller at a time. */
   #turn: Promise<unknown> = Promise.resolve();
+  #isWal = false;
+  /** SQLite holds no lock on this file, so a second descriptor does no harm. */
+  #wal: number | undefined;
+  #syncs: Promise<void> = Promise.resolve();
   #watcher: FSWatcher | undefined;
 
   constructor(path: string) {
@@ -100,21 +104,45 @@ export class Sqlite implements Database {
 
   readonly #query = (async (sql, ...parameters) => this.#all(sql, parameters)) as Query;
 
-  readonly transaction: Database["transaction"] = (work) =>
-    this.#inTurn(async () => {
+  readonly transaction: Database["transaction"] = async (work, whileSyncing) => {
+    const { result, synced } = await this.#inTurn(async () => {
       await this.#whenFree(() => this.#all("BEGIN IMMEDIATE"));
       try {
-        const result = await work(this.#query, async (sql) => this.#connection.exec(sql));
+        const made = await work(this.#query, async (sql) => this.#connection.exec(sql));
         this.#all("COMMIT");
-        return result;
+        return { result: made, synced: this.#sync() };
       } finally {
         if (this.#connection.isTransaction) this.#all("ROLLBACK");
       }
     });
+    whileSyncing?.(result);
+    await synced;
+    return result;
+  };
 
+  async #sync(): Promise<void> {
+    if (!this.#isWal) return;
+    const syncing = Promise.withResolvers<Error | null>();
+    this.#syncs = Promise.all([this.#syncs, syncing.promise]).then(() => {});
+    Promise.try(() => fdatasync((this.#wal ??= openSync(`${this.name}-wal`, "r+")), syncing.resolve)).catch(
+      syncing.resolve,
+    );
+    const error = await syncing.promise;
+    if (error) throw problemOf(this.name, error);
+  }
+
+  /**
+   * NORMAL differs from FULL only in not syncing the write-ahead log at a commit, which `transaction` does.
+   * It does so on another thread, with the lock released, and with fdatasync, which costs less than SQLite's fsync.
+   */
   adopt(): Promise<void> {
-    const settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON";
-    return this.#inTurn(() => this.#whenFree(() => this.#connection.exec(settings)));
+    return this.#inTurn(async () => {
+      const [mode] = await this.#whenFree(() => this.#all("PRAGMA journal_mode = WAL"));
+      this.#isWal = mode?.journal_mode === "wal";
+      this.#connection.exec(
+        `PRAGMA synchronous = ${this.#isWal ? "NORMAL" : "FULL"}; PRAGMA fullfsync = ON; PRAGMA temp_store = MEMORY`,
+      );
+    });
   }
 
   /** A file of its own, as closing any other descriptor of the database would drop SQLite's locks. */
@@ -146,6 +174,11 @@ export class Sqlite implements Database {
 
   close(): Promise<void> {
     this.#watcher?.close();
-    return this.#inTurn(async () => this.#connection[Symbol.dispose]());
+    return this.#inTurn(async () => {
+      await this.#syncs;
+      if (this.#wal !== undefined) closeSync(this.#wal);
+      this.#wal = undefined;
+      this.#connection[Symbol.dispose]();
+    });
   }
 }
