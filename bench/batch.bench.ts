@@ -53,7 +53,7 @@ for (const [count, program] of wanted("shell") ? SIZES : []) {
       .map((id) => `t${id}`)
       .join(" ")}\n${rules.join("")}`,
   );
-  const { zipped, plain, make } = await interleaved(count > 1000 ? 1 : 7, {
+  const { zipped, plain, make } = await interleaved(count > 1000 ? 3 : 7, {
     zipped: pyrunner(),
     plain: pyrunner("--nozip"),
     make: afresh("make", "-j2"),

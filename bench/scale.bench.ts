@@ -3,6 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { appendFileSync, readdirSync, readFileSync, truncateSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
 import { freePort } from "../test/support/processes.ts";
 import { until } from "../test/support/until.ts";
 import { compare, CTL, interleaved, now, privateMb, range, report, wanted, workspace } from "./measure.ts";
@@ -30,6 +31,7 @@ if (wanted("many")) {
   using many = workspace();
   for (const n of range(100)) many.write(`app${n}.cfg`, "command = sleep 1000");
   report("--all -s, 100 apps", { unit: "ms", ctl: many.ctl("--all", "-s").ms });
+  await pause(3000); // until the loops have settled
   const table = await interleaved(11, { ctl: () => many.ctl().ms, node: many.emptyNode });
   compare("the table of 100 running apps", "ms", table, { goal: 1 / 3 });
   report("--all -k, 100 apps", { unit: "ms", ctl: many.ctl("--all", "-k").ms });

@@ -15,8 +15,11 @@ export function supervisors(work, scripts) {
   Object.assign(work.env, { PM2_DISCRETE_MODE: "true", PM2_DISABLE_VERSION_CHECK: "true" });
   work.write(".pm2/touch", "0");
   pm2("ping");
-  for (const [name, script] of apps)
-    pm2("start", script, "--name", name, "--interpreter", "none", "--no-autostart");
+  const known = new Set();
+  const pm2Start = (name) =>
+    known.has(name)
+      ? pm2("start", name)
+      : (known.add(name), pm2("start", scripts[name], "--name", name, "--interpreter", "none"));
 
   const conf = work.write(
     "supervisord.conf",
@@ -48,7 +51,7 @@ ${apps.map(([name, script]) => `[program:${name}]\ncommand=${script}\nautostart=
         pid: (name) => JSON.parse(ctl(name, "--json").stdout).loop_pid,
       },
       pm2: {
-        start: (name) => pm2("start", name),
+        start: pm2Start,
         status: (name) => pm2("status", name),
         tail: (name) => pm2("logs", name, "--nostream"),
         bounce: (name) => pm2("restart", name),

@@ -2,6 +2,7 @@ import { formatSize } from "../config/values.ts";
 import { listedApps } from "../control/local-apps.ts";
 import { statusOf } from "../control/status.ts";
 import { homeFolder } from "../os/folders.ts";
+import { processTable } from "../os/processes.ts";
 import { psTable } from "../os/ps.ts";
 import type { Command } from "./command.ts";
 import { print, printJson } from "./print.ts";
@@ -9,8 +10,8 @@ import { age, toneOf } from "./status.ts";
 import { formatTable } from "./style.ts";
 
 export const table: Command = async ({ json }) => {
-  // `ps` runs while the state folders are read.
-  const listing = psTable();
+  // `ps` runs while the state folders are read. A slim container has none.
+  const listing = psTable().catch(processTable);
   const apps = listedApps();
   const processes = await listing;
   const statuses = await Promise.all(apps.map((app) => statusOf(app, processes)));

@@ -23,7 +23,7 @@ import { firstStatus, freshStatus, StateFolder } from "./state-folder.ts";
 import { hasEnded, ownerOf, type Status } from "./status.ts";
 
 /** Short enough for `rm LOCKFILE` to act within a second, and long enough for an idle loop to cost nothing. */
-const TICK_MS = 400;
+const TICK_MS = 600;
 const TICKS_PER_ORPHAN_CHECK = 5;
 const STOPPED_FIRST: Verdict = { ok: false, message: "was stopped before it had started" };
 

@@ -4,6 +4,7 @@ import { formatDuration } from "../config/duration.ts";
 import { limitsOf } from "../loop/context.ts";
 import type { Context, Kind } from "../loop/kind.ts";
 import type { Report } from "../loop/status.ts";
+import { shedIfGrown } from "../os/detach.ts";
 import { identify, isAlive } from "../os/processes.ts";
 import { untilQuiet } from "../os/quiet.ts";
 import { onAbort, pollUntil, sleep } from "../os/wait.ts";
@@ -249,6 +250,7 @@ class Service {
 
   async #wait(since: number): Promise<Event> {
     const context = this.#context;
+    shedIfGrown();
     const dueFor = dueAfter(since);
     const due = () => {
       const at = dueFor(context.config());
@@ -269,6 +271,7 @@ class Service {
       failing,
       next_run: isoTime(Date.now() + delayMs),
     });
+    shedIfGrown();
     await sleep(delayMs, this.#context.stopping);
     return { type: this.#context.stopping.aborted ? "stop" : "due" };
   }
