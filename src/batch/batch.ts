@@ -54,6 +54,8 @@ async function runOnce(context: Context<"batch">, resume: boolean): Promise<stri
 
 export const batch: Kind<"batch"> = async (context) => {
   const { app, interrupted, stopping } = context;
+  // These are needed hours from now, by when an upgrade may have replaced their files.
+  await Promise.all([import("./archive.ts"), import("./mail.ts")]);
   const record = readRecord(app.stateDir);
   let resume = record?.byLoop === true && (!record.end || record.end.stopped);
   if (!context.config().cron) {

@@ -26,12 +26,12 @@ export const check: AppCommand = async (app, { json }) => {
     return text ? [[name, text] as const] : [];
   });
   // An env_file is where secrets go, whatever their names.
-  const fromFile = config.declared.envFile.filter((name) => !config.declared.cfg.includes(name));
+  const fromFile = new Set(config.declared.envFile).difference(new Set(config.declared.cfg));
   const variables = [...config.declared.cfg, ...fromFile].map(
     (name) =>
       [
         name,
-        looksSecret(name) || fromFile.includes(name) ? HIDDEN : hideSecrets(config.env[name]!, config),
+        looksSecret(name) || fromFile.has(name) ? HIDDEN : hideSecrets(config.env[name]!, config),
       ] as const,
   );
   if (json)

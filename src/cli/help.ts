@@ -4,7 +4,7 @@ import { tryConfig } from "../control/status.ts";
 import type { Call } from "./arguments.ts";
 import type { Command } from "./command.ts";
 import { print } from "./print.ts";
-import { verbsOf } from "./verbs.ts";
+import { describeVerb, verbsOf } from "./verbs.ts";
 
 const USAGE = `ctl keeps the app that APP.cfg describes running.
 
@@ -38,7 +38,7 @@ async function verbsHelp({ app: typed, ...search }: Call): Promise<string> {
   }
   const { config } = await tryConfig(app);
   const verbs = config ? Object.values(await verbsOf(config.kind)) : [];
-  const lines = verbs.map(({ usage, summary }) => `\n  ctl ${typed} ${usage}\n      ${summary}`);
+  const lines = verbs.map((verb) => `\n${describeVerb(typed!, verb)}`);
   return lines.length > 0 ? `\n\nThe verbs of ${app.name} (kind = ${config!.kind}):\n${lines.join("")}` : "";
 }
 

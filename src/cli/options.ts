@@ -7,6 +7,7 @@ export function parseOptions<const T extends ParseArgsOptionsConfig>(
   where: string,
   args: string[],
   options: T,
+  fix = `See \`${where} -h\``,
 ) {
   // parseArgs takes the value in `--priority -5` for an option.
   const words = [...args];
@@ -21,11 +22,7 @@ export function parseOptions<const T extends ParseArgsOptionsConfig>(
     const wrong = reasonOf(error)
       .split(/\.\s|\n/)[0]!
       .replace(/\.$/, "");
-    throw new UsageProblem(
-      where,
-      wrong[0]!.toLowerCase() + wrong.slice(1),
-      `See \`${where.split(" ", 2).join(" ")} -h\``,
-    );
+    throw new UsageProblem(where, wrong[0]!.toLowerCase() + wrong.slice(1), fix);
   }
 }
 

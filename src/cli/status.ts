@@ -22,7 +22,9 @@ function describe(status: AppStatus): string {
   const facts = {
     failing: status.failing,
     "cfg error": status.cfg_error,
-    pid: status.loop_pid && `${status.pid ?? "none"} (loop ${status.loop_pid})`,
+    pid:
+      status.loop_pid &&
+      (status.pid ? `${status.pid} (loop ${status.loop_pid})` : `${status.loop_pid} (the loop)`),
     usage: memory && `${status.cpu}% of a core, ${formatSize(memory)}`,
     restarts: status.restarts,
     "last exit": lastExit && `${lastExit.reason}, ${age(lastExit.at)} ago`,

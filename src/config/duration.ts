@@ -39,8 +39,9 @@ export function parseDuration(text: string): number | undefined {
   return sumTerms(/^[\d.]+$/.test(tidy) ? `${tidy}s` : tidy, CFG_UNITS);
 }
 
-/** The largest `parts` units, such as `1h30m`. The cfg reads the result back. */
+/** The largest `parts` units, such as `1h30m` or `2.5s`. The cfg reads the result back. */
 export function formatDuration(ms: number, parts = 2): string {
+  if (parts === 2 && ms >= SECOND && ms < MINUTE) return `${Number((ms / SECOND).toFixed(1))}s`;
   let left = Math.max(0, Math.round(ms));
   const terms = Object.entries({ d: DAY, h: HOUR, m: MINUTE, s: SECOND, ms: 1 }).map(([unit, size]) => {
     const count = Math.floor(left / size);

@@ -21,16 +21,23 @@ function environmentFor(app: App, caller: Env): Env {
 }
 
 function sourceEntries(file: string, content: string, base: Env, cwd: string): Entry[] {
-  const lines = splitLines(content);
+  const lineOf = new Map(
+    splitLines(content).flatMap((text, index) =>
+      (text.match(/\b\w+(?==)/g) ?? []).map((name) => [name, index + 1]),
+    ),
+  );
   const env = { ...base, ...Object.fromEntries(Object.keys(KEY_VARIABLES).map((name) => [name, undefined])) };
-  return Object.entries(sourceFile({ file, content, env, cwd, allVariables: true })).map(([name, raw]) => {
-    const line = lines.findLastIndex((text) => text.includes(`${name}=`)) + 1;
-    return { name, raw, line: line || undefined, inEnv: false };
-  });
+  const variables = sourceFile({ file, content, env, cwd, allVariables: true });
+  return Object.entries(variables).map(([name, raw]) => ({
+    name,
+    raw,
+    line: lineOf.get(name),
+    inEnv: false,
+  }));
 }
 
 /** Where a cfg's path leads now. A link to a shared file keeps its own folder. */
-export function locateCfg(cfg: string): Pick<Config, "file" | "folder"> | undefined {
+function locateCfg(cfg: string): Pick<Config, "file" | "folder"> | undefined {
   return ifExists(() => ({ file: realpathSync.native(cfg), folder: realpathSync.native(dirname(cfg)) }));
 }
 

@@ -13,12 +13,15 @@ export const hideUrlPasswords = (text: string) =>
     .replace(/(:\/\/[^:/\s]*:)\S*@/g, `$1${HIDDEN}@`)
     .replace(/([?&]([\w-]+)=)[^&\s]*/g, (all, start, name) => (looksSecret(name) ? start + HIDDEN : all));
 
+const knownSecrets = new WeakMap<Config["env"], string[]>();
+
+const secretsIn = (env: Config["env"]) =>
+  Object.entries(env).flatMap(([name, value = ""]) =>
+    value.length >= SHORTEST_SECRET && !value.startsWith("/") && looksSecret(name) ? value : [],
+  );
+
 /** Hides URL passwords, and the value of any secret variable that was expanded into the text. */
-export function hideSecrets(text: string, { env }: Pick<Config, "env">): string {
-  let hidden = hideUrlPasswords(text);
-  for (const [name, value = ""] of Object.entries(env)) {
-    if (value.length >= SHORTEST_SECRET && !value.startsWith("/") && looksSecret(name))
-      hidden = hidden.replaceAll(value, HIDDEN);
-  }
-  return hidden;
-}
+export const hideSecrets = (text: string, { env }: Pick<Config, "env">): string =>
+  knownSecrets
+    .getOrInsertComputed(env, secretsIn)
+    .reduce((hidden, secret) => hidden.replaceAll(secret, HIDDEN), hideUrlPasswords(text));

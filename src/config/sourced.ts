@@ -93,10 +93,10 @@ export function sourceFile(sourcing: Sourcing): Record<string, string> {
   const variables = pairs.map(
     (pair) => [pair.slice(0, pair.indexOf("=")), pair.slice(pair.indexOf("=") + 1)] as const,
   );
-  const assigns = (name: string) => /^\w+$/.test(name) && new RegExp(`(?:^|[\\s;])${name}=`, "m").test(clean);
+  const assigned = new Set(clean.match(/(?<=^|[\s;])\w+(?==)/gm));
   return Object.fromEntries(
     variables.filter(
-      ([name, value]) => !SET_BY_THE_SHELL.test(name) && (env[name] !== value || assigns(name)),
+      ([name, value]) => !SET_BY_THE_SHELL.test(name) && (env[name] !== value || assigned.has(name)),
     ),
   );
 }

@@ -26,4 +26,4 @@ export function readTextFile(path: string, maxBytes = MAX_CFG_BYTES): string {
   }
 }
 
-export const splitLines = (content: string) => content.split(/\r\n|\r|\n/);
+export const splitLines = (content: string, most?: number) => content.split(/\r\n|\r|\n/, most);

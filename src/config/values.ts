@@ -28,7 +28,12 @@ const clip = (text: string) => (text.length > 80 ? `${text.slice(0, 77)}...` : t
 
 export const text = (value: string) => value;
 
-export const path = (value: string, folder: string) => resolve(folder, value);
+export function path(value: string, folder: string): string {
+  const whole = resolve(folder, value);
+  const fits = (part: string, bytes: number) => Buffer.byteLength(part) <= bytes;
+  if (fits(whole, 4095) && whole.split("/").every((name) => fits(name, 255))) return whole;
+  throw new BadValue("is too long for a path", "Keep each name within 255 bytes");
+}
 
 export function duration(value: string): number {
   const ms = parseDuration(value);

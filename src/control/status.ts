@@ -13,6 +13,7 @@ export interface AppStatus {
   state: State;
   pid: number | null;
   loop_pid: number | null;
+  started: string | null;
   since: string | null;
   restarts: number;
   last_exit: LastExit | null;
@@ -56,7 +57,9 @@ export async function statusOf(app: App, table?: ProcessTable, configOf = tryCon
   if (running) {
     const processes = table ?? (await processTable());
     const children = processes.childrenOf(running.loop.pid).filter((pid) => pid !== running.guardian?.pid);
-    usage = usageOf(treeOf(processes, main ? [main.pid, ...children] : children));
+    // Every kind but a service does work of its own in the loop.
+    const loop = running.kind === "service" ? [] : (processes.get(running.loop.pid) ?? []);
+    usage = usageOf(treeOf(processes, main ? [main.pid, ...children] : children).concat(loop));
   }
   const failed = status?.state === "failed";
   return {
@@ -65,6 +68,7 @@ export async function statusOf(app: App, table?: ProcessTable, configOf = tryCon
     state: running?.state ?? (failed ? "failed" : "stopped"),
     pid: main?.pid ?? null,
     loop_pid: running?.loop.pid ?? null,
+    started: running?.started ?? null,
     since: status && (running || hasEnded(status)) ? status.since : null,
     restarts: status?.restarts ?? 0,
     last_exit: status?.last_exit ?? null,
@@ -78,7 +82,7 @@ export async function statusOf(app: App, table?: ProcessTable, configOf = tryCon
   };
 }
 
-export const EXIT_STOPPED = 3;
+const EXIT_STOPPED = 3;
 
 export function statusExitCode({ state, failing }: AppStatus): number {
   if (failing || state === "failed" || state === "backoff") return 1;

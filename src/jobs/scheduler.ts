@@ -150,13 +150,16 @@ export class Scheduler implements Disposable {
   }
 
   #isDue(entry: Entry, config: Config<"jobs">, maySkip: boolean): boolean {
-    const file = (entry.file = readJobFile(entry.job, entry.file));
+    const known = entry.file;
+    const file = (entry.file = readJobFile(entry.job, known));
+    // bash is stricter than the parser, so it gets to see each edit at once.
+    const isEdited = known !== undefined && known !== file;
     if (file?.problem !== undefined) this.#troubled(entry, file.problem);
     if (!file || file.problem !== undefined) return false;
     if (file.warning) this.sayOnce(file.warning);
     let due = 0;
     if (file.cron) due = this.#nextScheduled(entry.job, file, config);
-    else if (file.onlyGates && maySkip) {
+    else if (file.onlyGates && maySkip && !isEdited) {
       entry.gates = gatesOf(file, config);
       due = Math.min(...entry.gates.map((gate) => opensAt(gate) ?? 0));
     }

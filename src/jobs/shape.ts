@@ -13,7 +13,7 @@ import { isTag } from "./stamps.ts";
 export interface Shape {
   /** The gates at its top level that are spelt out in full. */
   gates: { tag: string; ms: number }[];
-  /** Proven: while all of `gates` are shut, bash would do nothing. */
+  /** Proven: while all of `gates` are shut, bash would run nothing. It might yet find a syntax error. */
   onlyGates: boolean;
   /** It has a gate somewhere, so ending before any is no run. */
   gated: boolean;
@@ -22,6 +22,8 @@ export interface Shape {
   syntaxError: boolean;
 }
 
+/** Deep nesting makes the parser slow. */
+const LONGEST_PARSED = 32 * 1024;
 const LITERAL = /^(?:[\w%+,./:=@-]|[^\0-\x7f]|'[^']*'|"[^"$`\\]*")+$/; // oxlint-disable-line no-control-regex
 const PLAIN_ASSIGNMENT = /^([A-Za-z_]\w*)=(?:[\w%+,./:=@~"' -]|\$[A-Za-z_]|\$\{[A-Za-z_]\w*\})*$/;
 /** The variables that mean something to bash, evry or the tools. */
@@ -30,7 +32,8 @@ const SPECIAL =
 const HARMLESS_SET = /^(?: (?:-[eu]+|-[eu]*o (?:pipefail|errexit|nounset)))+$/;
 /** A function of one of these names would change what the recognised lines do. */
 const RELIED_ON = /^(evry|set|exit|export|builtin|local|return|_ctl_.*)$/;
-const GATE_ANYWHERE = /^[^#\n]*?(?:\$#[^#\n]*?)?\bevry[ \t]+(?!location\b|duration\b|help\b)\S/m;
+const GATE = /\bevry[ \t]+(?!location\b|duration\b|help\b)\S/;
+const COMMENT = /(?<!\$)#.*/g;
 
 type Node = Statement["command"];
 
@@ -90,6 +93,7 @@ function outlivedIn(node: SyntaxNode, source: string, tags: string[] = []): stri
 const gateArguments = (args: (string | undefined)[]) => readArguments(args.map((arg) => arg ?? "?"));
 
 function parsed(source: string) {
+  if (source.length > LONGEST_PARSED) return undefined;
   try {
     const script = parse(source);
     return {
@@ -106,8 +110,8 @@ export function shapeOf(source: string): Shape {
   const script = parsed(source);
   const { commands = [], syntaxError = false, outlived = [] } = script ?? {};
   const shape: Shape = { gates: [], onlyGates: false, gated: false, outlived, syntaxError };
-  // bash and the parser may differ over bytes that are not plain text.
-  let idle = script !== undefined && !syntaxError && !/[\0\r\ufeff\ufffd]/.test(source); // oxlint-disable-line no-control-regex
+  // bash and the parser may differ over bytes that are not plain text, and over where a here-document ends.
+  let idle = script !== undefined && !syntaxError && !/[\0\r\ufeff\ufffd]|<</.test(source); // oxlint-disable-line no-control-regex
   let strict = false;
   let ended = false;
 
@@ -130,7 +134,7 @@ export function shapeOf(source: string): Shape {
     if (!ended && (background || !harmless)) idle = false;
     ended ||= idle && gate?.shut === "exit";
   }
-  shape.gated = shape.gates.length > 0 || GATE_ANYWHERE.test(source);
+  shape.gated = shape.gates.length > 0 || GATE.test(source.replace(COMMENT, ""));
   shape.onlyGates = idle && shape.gates.length > 0;
   return shape;
 }

@@ -34,14 +34,14 @@ export function stampFolder(env: Env, cwd: string): string {
 /** False for a tag that would lead out of the stamps' folder, or that a stray control character has spoilt. */
 export const isTag = (tag: string) => !/(^|\/)\.{0,2}(\/|$)|\p{Cc}/u.test(tag);
 
-export function readStamp(path: string): Stamp {
+function readStamp(path: string): Stamp {
   const text = ifExists(() => readFileSync(path, "utf8"))?.trim();
   if (text === undefined) return "missing";
   return /^\d+$/.test(text) ? Number(text) : "damaged";
 }
 
 /** How long a gate stays shut, or undefined if it is due. A stamp in the future means that the clock was set back. */
-export function timeLeft(stamp: Stamp, ms: number, now = Date.now()): number | undefined {
+function timeLeft(stamp: Stamp, ms: number, now = Date.now()): number | undefined {
   return typeof stamp === "number" && stamp <= now && now - stamp <= ms ? stamp + ms - now : undefined;
 }
 

@@ -69,10 +69,9 @@ export class Witness {
       return { result: "interrupted", exit: status, reason: "was interrupted" };
     const saysTwo = exit.type === "exited" && status === NOT_DUE;
     // bash exits 2 for a syntax error too, and its message begins with the file.
-    const complaint =
-      saysTwo &&
-      file.syntaxError &&
-      this.#lastOutput.split("\n").find((line) => line.startsWith(`${path}: `));
+    const isComplaint = (line: string) =>
+      line.startsWith(`${path}: `) && (file.syntaxError || /syntax error|unexpected EOF/.test(line));
+    const complaint = saysTwo && this.#lastOutput.split("\n").find(isComplaint);
     if (complaint)
       return { result: "failed", exit: status, reason: `failed at ${complaint.slice(path.length + 2)}` };
     if (this.#brokenGate)

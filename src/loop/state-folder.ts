@@ -10,6 +10,7 @@ import { folderIdentity, hasEnded, type Status, writeStatus } from "./status.ts"
 export const freshStatus = (app: App, config: Config) =>
   ({
     state: "starting",
+    started: new Date().toISOString(),
     restarts: 0,
     last_exit: null,
     next_run: null,

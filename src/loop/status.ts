@@ -33,6 +33,8 @@ export interface Status extends Report {
   version: 1;
   app: string;
   kind: KindName;
+  /** When the app was last started or bounced, as an ISO time. */
+  started: string;
   /** When `state` or the main process last changed, as an ISO time. */
   since: string;
   cfg: string;

@@ -44,7 +44,7 @@ export const libc = new Proxy(bound, {
 export const addressOf = ffi.getRawPointer;
 
 const errnoAddress = library.getFunction(isLinux ? "__errno_location" : "__error", { return: "pointer" })();
-export const lastErrno = () => ffi.getInt32(errnoAddress);
+const lastErrno = () => ffi.getInt32(errnoAddress);
 
 /** An error shaped like those of node:fs. */
 export function systemError(errno: number, syscall: string, path?: string): NodeJS.ErrnoException {

@@ -23,9 +23,12 @@ export function queueConfig(app: App, config: Config): Config<"queue"> {
   );
 }
 
-/** Throws for a type that has no handler. Where there is no handlers folder, that is left to the worker. */
-export async function refuseUnknownTypes({ handlers }: Config<"queue">, jobs: readonly NewTypedJob[]) {
-  if (!statOf(handlers)) return;
+/** Throws for a type that has no handler. An app with no handlers folder may only feed other workers, which then decide. */
+export async function refuseUnknownTypes(
+  { handlers, autostart: isWorker }: Config<"queue">,
+  jobs: readonly NewTypedJob[],
+) {
+  if (!isWorker && !statOf(handlers)) return;
   const { findHandler } = await import("./handlers.ts");
   for (const type of new Set(jobs.map((job) => job.type))) findHandler(handlers, type);
 }

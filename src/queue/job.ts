@@ -6,7 +6,7 @@ import { reasonOf, UsageProblem } from "../errors.ts";
 import type { JobStatus, PushOptions, TypedJob } from "./types.ts";
 
 export const STATUSES: readonly JobStatus[] = ["pending", "processing", "completed", "failed"];
-export const MAX_PAYLOAD_BYTES = 1024 * 1024;
+const MAX_PAYLOAD_BYTES = 1024 * 1024;
 const MAX_KEY_BYTES = 1024;
 const MAX_PRIORITY = 1_000_000_000;
 
@@ -33,7 +33,7 @@ export interface Placement {
 export type NewJob = Placement &
   ({ type: string; payload: string } | { command: string; environment: string | undefined });
 
-export const isTypeName = (type: unknown): type is string =>
+const isTypeName = (type: unknown): type is string =>
   typeof type === "string" && /^\w[\w.:-]{0,127}$/.test(type);
 
 export function checkType(where: string, type: unknown): string {

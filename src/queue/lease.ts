@@ -17,7 +17,9 @@ import {
   type WorkerRecord,
 } from "./store/workers.ts";
 
-const RENEW_EVERY_MS = LEASE_MS / 4;
+export const RENEW_EVERY_MS = LEASE_MS / 4;
+/** A worker that wakes only to renew must not find that it is a moment too soon. */
+const SLACK_MS = 500;
 /** After an outage or a suspend every lease has run out, and each worker needs a moment to renew its own. */
 const GRACE_MS = 3_000;
 
@@ -45,7 +47,7 @@ export class Lease {
   async keep(accepting: boolean): Promise<boolean> {
     const now = Date.now();
     const age = Math.abs(now - (this.#renewedAt ?? 0));
-    if (age < RENEW_EVERY_MS && accepting === this.#accepting) return true;
+    if (age < RENEW_EVERY_MS - SLACK_MS && accepting === this.#accepting) return true;
     const isFirst = this.#renewedAt === undefined;
     const kept = !isFirst && (await renewLease(this.#store, this.id, accepting));
     if (!kept) {
@@ -57,16 +59,19 @@ export class Lease {
       };
       await registerWorker(this.#store, id, identity, accepting);
       this.id = id;
+      // A worker that was alone now has this one to watch.
+      await this.#store.ring();
     }
     if (age > LEASE_MS / 2) this.#unbrokenSince = Date.now();
     [this.#renewedAt, this.#accepting] = [now, accepting];
     return kept || isFirst;
   }
 
-  /** Frees the jobs of workers that have died or fallen silent. Resolves once it has begun to. */
-  async watchOthers(onFailed: (id: number, message: string) => void): Promise<void> {
-    for (const worker of await listWorkers(this.#store)) {
-      if (worker.id === this.id || this.#clearing.has(worker.id) || !(await this.#isLost(worker))) continue;
+  /** Frees the jobs of workers that have died or fallen silent. Gives how many others there are. */
+  async watchOthers(onFailed: (id: number, message: string) => void): Promise<number> {
+    const others = (await listWorkers(this.#store)).filter(({ id }) => id !== this.id);
+    for (const worker of others) {
+      if (this.#clearing.has(worker.id) || !(await this.#isLost(worker))) continue;
       // If this fails, the next look tries again.
       const clearing = this.#clearUpAfter(worker, onFailed).catch(() => {});
       this.#clearing.set(
@@ -74,6 +79,7 @@ export class Lease {
         clearing.finally(() => this.#clearing.delete(worker.id)),
       );
     }
+    return others.length;
   }
 
   async cleared(): Promise<void> {

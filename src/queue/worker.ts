@@ -8,7 +8,7 @@ import { cleanUp } from "./clean.ts";
 import { Dealer } from "./dealer.ts";
 import { Executor, type ExecutorOptions } from "./executor.ts";
 import { Hand, type Observer } from "./hand.ts";
-import { Lease } from "./lease.ts";
+import { Lease, RENEW_EVERY_MS } from "./lease.ts";
 import type { Store } from "./store/database.ts";
 import { heldBy } from "./store/exchange.ts";
 import { CANCELLED } from "./store/manage.ts";
@@ -19,7 +19,7 @@ const TEND_EVERY_MS = 1_000;
 /** However often the queue's bell rings. */
 const LEAST_TEND_GAP_MS = 50;
 const LEAST_POLL_MS = 50;
-const REPORT_IDLE_AFTER_MS = 100;
+const REPORT_IDLE_AFTER_MS = 500;
 
 export const reconnectDelay = (failures: number) => retryDelay(failures, 50, 2_000);
 
@@ -85,6 +85,7 @@ export class Worker {
     const over = new AbortController();
     const cleaning = this.#keepClean(over.signal);
     this.#context.report({ state: "waiting", failing: null });
+    this.#idleSince = elapsed();
     this.#context.started({ ok: true, message: `started (pid ${process.pid})` });
 
     for (;;) {
@@ -136,21 +137,24 @@ export class Worker {
 
   async #tend(): Promise<void> {
     const { log } = this.#context;
-    this.#nextTending = elapsed() + TEND_EVERY_MS;
+    const began = elapsed();
+    this.#nextTending = began + RENEW_EVERY_MS;
     if (!(await this.#lease.keep(!this.#isLeaving && !this.#options.untilEmpty))) {
       log.note("this worker was silent for longer than its lease, and its jobs were taken from it");
       this.#hand.outcomes.length = 0;
       this.#executor.hosts.retireShared();
       await this.#hand.drop();
     }
-    await this.#lease.watchOthers((id, message) => {
+    const others = await this.#lease.watchOthers((id, message) => {
       log.note(`job ${id} failed: ${message}`);
       this.#alert(id, message, null);
     });
     if (this.#hand.busy > 0)
       for (const { id, cancelled } of await heldBy(this.#store, this.#lease.id))
         if (cancelled) this.#hand.cancel(id);
-    this.#nextTending = Math.min(this.#nextTending, elapsed() + (await promoteDelayed(this.#store)));
+    const delayed = await promoteDelayed(this.#store);
+    const pause = others > 0 || this.#hand.busy > 0 ? TEND_EVERY_MS : RENEW_EVERY_MS;
+    this.#nextTending = Math.min(this.#nextTending, began + pause, elapsed() + delayed);
     this.#lastTended = elapsed();
   }
 
@@ -192,7 +196,14 @@ export class Worker {
     const { jobs, idle_exit: idleExit } = this.#context.config();
     const nextPoll = elapsed() + Math.max(this.#options.sleepMs ?? jobs.sleep, LEAST_POLL_MS);
     const idleEnd = (this.#idleSince ?? Infinity) + (this.#options.idleMs ?? idleExit ?? Infinity);
-    await this.#context.alarm.wait(Math.min(nextPoll, idleEnd, this.#nextTending) - elapsed());
+    const idleReport = (this.#idleSince ?? Infinity) + REPORT_IDLE_AFTER_MS;
+    const next = Math.min(
+      nextPoll,
+      idleEnd,
+      this.#nextTending,
+      idleReport > elapsed() ? idleReport : Infinity,
+    );
+    await this.#context.alarm.wait(next - elapsed());
   }
 
   async #keepClean(signal: AbortSignal): Promise<void> {

@@ -13,7 +13,7 @@ import { describeExit, type Exit, exitStatus, succeeded } from "../run/exit.ts";
 import { dueAfter, isoTime, lastScheduledRun, recordScheduledRun, waitUntil } from "../run/schedule.ts";
 import { invocationOf } from "../run/shell.ts";
 import { endsStreak, type Event, isLastRun, isPeriodic, type State, step } from "./machine.ts";
-import type { Readiness } from "./watch.ts";
+import { prepareReadiness, type Readiness, untilTooLarge, untilUnhealthy } from "./watch.ts";
 
 const QUIET_TIMEOUT_MS = 1_000;
 const TAG = "run";
@@ -96,8 +96,8 @@ class Service {
     }
   }
 
-  async #readiness(config: Config<"service">, adopted: boolean) {
-    return config.ready && (await import("./watch.ts")).prepareReadiness(this.#context, config, adopted);
+  #readiness(config: Config<"service">, adopted: boolean) {
+    return config.ready && prepareReadiness(this.#context, config, adopted);
   }
 
   async #launch(isRestart: boolean): Promise<Event> {
@@ -138,10 +138,7 @@ class Service {
     const forget = onAbort(this.#context.stopping, () => first.resolve({ type: "stop" }));
     void child.exited.then(() => first.resolve(undefined));
     const watching = watchers(over.signal);
-    if (config.max_memory)
-      watching.push(
-        import("./watch.ts").then(({ untilTooLarge }) => unfit(untilTooLarge(child, config, over.signal))),
-      );
+    if (config.max_memory) watching.push(unfit(untilTooLarge(child, config, over.signal)));
     for (const watcher of watching) watcher.then((event) => event && first.resolve(event), first.reject);
     try {
       return (await first.promise) ?? (over.abort(), await this.#finishRun(undefined));
@@ -174,13 +171,7 @@ class Service {
 
   #watchHealth(signal: AbortSignal): Promise<Event | undefined>[] {
     const { config } = this.#run;
-    return config.health
-      ? [
-          import("./watch.ts").then(({ untilUnhealthy }) =>
-            unfit(untilUnhealthy(this.#context, config, signal)),
-          ),
-        ]
-      : [];
+    return config.health ? [unfit(untilUnhealthy(this.#context, config, signal))] : [];
   }
 
   #stop(unfitFor: string | undefined): Promise<Event> {

@@ -70,6 +70,9 @@ test("on a dark phone, by keyboard, it shows periodic jobs and a batch's graph",
   await page.getByRole("button", { name: `Bounce ${MARKUP}` }).waitFor();
   assert.equal(await page.evaluate("document.activeElement.textContent"), "Bounce");
 
+  const kill = await page.getByRole("button", { name: "Kill dash" }).boundingBox();
+  assert.ok(kill.x + kill.width < 375 - 12, "the last button is inside its card");
+
   await page.locator("#batches").scrollIntoViewIfNeeded();
   assert.match(
     await page.getByRole("row", { name: /backup/ }).innerText(),

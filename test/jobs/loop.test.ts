@@ -36,6 +36,14 @@ test("new, edited and removed files are seen at the next pass, and status follow
   await ctl.until("jobs", "is well", ({ failing }) => !failing);
 });
 
+test("a syntax error is named as soon as it is saved, though the job is not due", async (t) => {
+  const ctl = await jobsScratch(t, { job: "evry 1 day -j && true" }, "interval = 100ms");
+  await ctl("jobs", "-s");
+  await ctl.untilResult("job", "ok");
+  ctl.write("jobs/job.job", "evry 1 day -j && true\nevry 1 day -j && true(\n");
+  assert.match((await ctl.untilResult("job", "failed")).reason, /^failed at line 2: syntax error/);
+});
+
 test("a forced run that succeeds clears the loop's status at once", async (t) => {
   const ctl = await jobsScratch(t, { job: "evry 1 day -j && test -e fixed" });
   await ctl("jobs", "-s");

@@ -6,6 +6,7 @@ import { Refusal } from "../refusal.ts";
 import { splitArguments, splitOutsideQuotes, withoutDoubleQuotes } from "./fields.ts";
 import { checkedTask, expandVariables, logPath, SHELL_WORKER, type Surroundings, type Task } from "./task.ts";
 
+const MAX_LINES = 400_000;
 const WAIT = 3;
 const FIRST_COLUMNS = ["ID", "PARENT_IDS", "MAX_ATTEMPTS", "RETRY_WAIT_TIME", "PROCESS_NAME"];
 export const COLUMNS = {
@@ -124,7 +125,10 @@ export function parseList(file: string, content: string, surroundings: Surroundi
   if (/^\s*\{/.test(content)) throw new Refusal(file, "this is JSON, and not a list", "Add `--serde json`");
   const headers: string[] = [];
   const rows: Row[] = [];
-  splitLines(content).forEach((written, index) => {
+  const lines = splitLines(content, MAX_LINES + 1);
+  if (lines.length > MAX_LINES)
+    throw new Refusal(file, `this is over the limit of ${MAX_LINES} lines`, "Split the batch");
+  lines.forEach((written, index) => {
     const line = written.trim();
     if (/^[|\s]*$/.test(line)) return;
     if (!line.startsWith("#") && !/^ID\s*\|\s*PARENT_IDS/i.test(line))

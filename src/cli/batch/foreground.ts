@@ -17,7 +17,7 @@ import { print } from "../print.ts";
 import { formatTable } from "../style.ts";
 import { stdoutScreen } from "./screen.ts";
 
-export const PYRUNNER_VERSION = "5.3.0";
+const PYRUNNER_VERSION = "5.3.0";
 const ABORTED = 255;
 
 /** Carries out `--abort`, `--revive` or `--dryrun`. False if the job is to be run. */

@@ -10,7 +10,8 @@ import { print, write } from "../print.ts";
 import { commandJobs } from "./commands.ts";
 import { seeToWorker, withStore } from "./open.ts";
 
-const MAX_INPUT_BYTES = 256 * 1024 * 1024;
+const MAX_INPUT_BYTES = 64 * 1024 * 1024;
+const MAX_INPUT_LINES = 1_000_000;
 const text = { type: "string" } as const;
 const OPTIONS = {
   priority: text,
@@ -36,13 +37,17 @@ function linesFrom(path: string): { line: string; where: string }[] {
   )
     length += count;
   if (fd !== 0) closeSync(fd);
-  if (length > MAX_INPUT_BYTES)
+  const lines =
+    length > MAX_INPUT_BYTES
+      ? undefined
+      : splitLines(decodeText(name, buffer.subarray(0, length)).trimEnd(), MAX_INPUT_LINES + 1);
+  if (!lines || lines.length > MAX_INPUT_LINES)
     throw new UsageProblem(
       name,
-      `this is over the limit of ${formatSize(MAX_INPUT_BYTES)}`,
+      `this is over the limit of ${formatSize(MAX_INPUT_BYTES)} or ${MAX_INPUT_LINES} lines`,
       "Add it in parts",
     );
-  return splitLines(decodeText(name, buffer.subarray(0, length))).flatMap((line, index) =>
+  return lines.flatMap((line, index) =>
     line.trim() ? { line: line.trim(), where: `${name}:${index + 1}` } : [],
   );
 }
@@ -55,7 +60,12 @@ async function conclude(client: Client, added: readonly Added[], wait: boolean |
 }
 
 export const add = withStore("add", async (client, args, where) => {
-  const { values, positionals } = parseOptions(where, args, { ...OPTIONS, env: { ...text, multiple: true } });
+  const { values, positionals } = parseOptions(
+    where,
+    args,
+    { ...OPTIONS, env: { ...text, multiple: true } },
+    `Put \`--\` before the command, or see \`${where} -h\``,
+  );
   if (positionals.length > 0 === (values.from !== undefined))
     throw new UsageProblem(
       where,

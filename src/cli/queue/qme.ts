@@ -2,6 +2,7 @@ import { loadConfig } from "../../config/load.ts";
 import { positiveDuration, readValue } from "../../config/values.ts";
 import { findApp, userApp } from "../../control/find.ts";
 import { EXIT_USAGE, UsageProblem } from "../../errors.ts";
+import { readStatus } from "../../loop/status.ts";
 import { pollUntil } from "../../os/wait.ts";
 import { enqueue, queueConfig } from "../../queue/client.ts";
 import { checkPlacement } from "../../queue/job.ts";
@@ -69,6 +70,8 @@ export const qme: LinkedCommand = async (args) => {
   if (role === "client") {
     say("connected. assuming client role");
     say(`enqueued '${command[0]}'`);
+    if (readStatus(app.stateDir)?.guardian)
+      say(`the queue runs detached: see \`ctl ${app.name} follow ${id}\``);
   } else {
     say("assuming server role");
     say(`enqueueing '${command[0]}'`);

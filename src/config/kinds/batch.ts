@@ -1,7 +1,7 @@
 import { type Keys, refuseLoneZone, scheduleKeys, type Settings, type Source } from "../keys.ts";
 import * as values from "../values.ts";
 
-export function smtpUrl(text: string): string {
+function smtpUrl(text: string): string {
   if (/^smtps?:$/.test(URL.parse(text)?.protocol ?? "")) return text;
   throw new values.BadValue("is not a mail server's URL", "Write one such as `smtp://localhost:25`");
 }

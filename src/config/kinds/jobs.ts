@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { type Keys, positiveDurationKey, type Settings, type Source } from "../keys.ts";
 import * as values from "../values.ts";
 
@@ -6,7 +7,7 @@ export const MAX_PARALLEL = 1000;
 
 /** Several folders, or one that has a space or a comma in its name. */
 function folders(text: string, folder: string): string[] {
-  const whole = values.path(text, folder);
+  const whole = resolve(folder, text);
   return existsSync(whole) ? [whole] : values.words(text).map((dir) => values.path(dir, folder));
 }
 

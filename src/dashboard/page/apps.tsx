@@ -19,7 +19,7 @@ const TONES: Record<State, Tone> = {
 const FILTER_FROM = 10;
 
 export const isUp = (app: ListedApp) => app.loop_pid !== null;
-export const isInTrouble = (app: ListedApp) => TONES[app.state] === "bad" || !!(app.failing ?? app.cfg_error);
+const isInTrouble = (app: ListedApp) => TONES[app.state] === "bad" || !!(app.failing ?? app.cfg_error);
 
 export const StateBadge = ({ app }: { app: ListedApp }) => <Badge tone={TONES[app.state]}>{app.state}</Badge>;
 
@@ -34,8 +34,10 @@ interface Props {
 }
 
 function Row({ app, hasTwin, self, shown, onLog }: Props & { app: ListedApp; hasTwin: boolean }) {
-  const { id, app: name, since, cpu, memory } = app;
+  const { id, app: name, cpu, memory } = app;
   const up = isUp(app);
+  // A service is as old as its process. The other kinds change state with each job.
+  const since = app.pid ? app.since : app.started;
   const trouble = app.cfg_error ?? app.failing;
   const question = id === self ? "This page cannot start the dashboard again. Kill it?" : undefined;
   return (
@@ -44,7 +46,7 @@ function Row({ app, hasTwin, self, shown, onLog }: Props & { app: ListedApp; has
         <span class="name" title={app.cfg}>
           {name}
         </span>{" "}
-        <span class="kind">{app.kind !== "service" && app.kind}</span>
+        <span class="kind">{app.kind !== "service" && app.kind !== name && app.kind}</span>
         {hasTwin && <div class="detail">{app.cfg}</div>}
         {trouble && <div class="problem">{trouble}</div>}
       </th>
