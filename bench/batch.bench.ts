@@ -60,6 +60,11 @@ for (const [count, program] of wanted("shell") ? SIZES : []) {
   });
   compare(`${count} tasks of ${program}, --nozip`, "ms", { ctl: plain, make }, { goal: 1 });
   compare(`${count} tasks of ${program}, and the zip of their logs`, "ms", { ctl: zipped, make });
+  if (program === "echo")
+    compare("the same, from Node with no logs or state", "ms", {
+      ctl: plain,
+      bare: work.bareRunner(`${count}`, "plain", "/bin/sh", "-c", "echo"),
+    });
   report(`${count} tasks loaded and listed`, {
     unit: "ms",
     ctl: work.ctl("b", "run", "--dryrun").ms,

@@ -41,6 +41,8 @@ export function workspace() {
       return { ms, stdout: result.stdout };
     },
     ctl: (...args) => work.run(CTL, args),
+    bareRunner: (...args) =>
+      Number(work.run(process.execPath, [join(ROOT, "bench/bare-runner.ts"), ...args]).stdout),
     emptyNode: () => work.run(process.execPath, ["/dev/null"]).ms,
     [Symbol.dispose]() {
       for (const { cfg, loop_pid: pid } of JSON.parse(work.ctl("--json").stdout))

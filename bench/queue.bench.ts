@@ -61,12 +61,14 @@ if (wanted("commands")) {
     return 900_000 / (ended - began);
   };
   const xargs = () => 900_000 / work.run("sh", ["-c", "seq 900 | xargs -P2 -n1 /bin/echo >/dev/null"]).ms;
-  const { limit, ...rates } = await interleaved(5, {
+  const { limit, bare, ...rates } = await interleaved(5, {
     ctl: async () => drain(await newQueue("SQLite", 2), 900, "add"),
     "task-spooler": spooler,
     limit: xargs,
+    bare: () => 900_000 / work.bareRunner("900", "sync", "/bin/echo", "hello"),
   });
   compare("900 commands on 2 slots", "/s", rates, { goal: 1.25 });
+  compare("the same, beside a sync and a spawn alone", "/s", { ctl: rates.ctl, bare });
   compare("9,000 commands on 2 slots", "/s", {
     ctl: await drain(await newQueue("SQLite", 2), 9000, "add"),
     xargs: limit,

@@ -149,13 +149,20 @@ export class Scheduler implements Disposable {
     this.failed.add(entry.job.name);
   }
 
+  /** Undefined if it has gone, or cannot be run. */
+  #reread(entry: Entry): Runnable | undefined {
+    const file = (entry.file = readJobFile(entry.job, entry.file));
+    if (file?.problem === undefined) return file;
+    this.#troubled(entry, file.problem);
+    return undefined;
+  }
+
   #isDue(entry: Entry, config: Config<"jobs">, maySkip: boolean): boolean {
     const known = entry.file;
-    const file = (entry.file = readJobFile(entry.job, known));
+    const file = this.#reread(entry);
     // bash is stricter than the parser, so it gets to see each edit at once.
     const isEdited = known !== undefined && known !== file;
-    if (file?.problem !== undefined) this.#troubled(entry, file.problem);
-    if (!file || file.problem !== undefined) return false;
+    if (!file) return false;
     if (file.warning) this.sayOnce(file.warning);
     let due = 0;
     if (file.cron) due = this.#nextScheduled(entry.job, file, config);
@@ -186,16 +193,17 @@ export class Scheduler implements Disposable {
         const isDropped = this.#context.stopping.aborted || this.#entries.get(entry.job.file) !== entry;
         if (!isDropped && this.#running.size >= parallel) break;
         line.delete(entry);
-        if (isDropped) entry.busy!.resolve();
-        else void this.#run(entry);
+        // It may have been edited or removed while it waited.
+        const file = isDropped ? undefined : this.#reread(entry);
+        if (file) void this.#run(entry, file);
+        else this.#release(entry);
       }
     }
     if (this.isBusy && !wasBusy) this.#options.onChange?.();
   }
 
-  async #run(entry: Entry): Promise<void> {
+  async #run(entry: Entry, file: Runnable): Promise<void> {
     this.#running.add(entry);
-    const file = entry.file as Runnable;
     const began = Date.now();
     try {
       const result = await this.#runner.run(entry.job, file);
@@ -217,12 +225,15 @@ export class Scheduler implements Disposable {
     } catch (error) {
       this.#troubled(entry, asProblem(error, entry.job.path).message);
     }
-    const { resolve } = entry.busy!;
-    entry.busy = undefined;
+    this.#release(entry);
     this.#running.delete(entry);
     this.#fillSlots();
     this.#options.onChange?.();
-    resolve();
+  }
+
+  #release(entry: Entry): void {
+    entry.busy!.resolve();
+    entry.busy = undefined;
   }
 
   [Symbol.dispose](): void {

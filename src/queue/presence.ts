@@ -25,9 +25,13 @@ export const isDead = (store: Store, worker: WorkerRecord) =>
     ? !isAlive(worker.identity.process)
     : !store.shared && worker.identity.process.boot !== bootId();
 
-/** Asked after a job is stored, true means that a worker will see the job: each looks once more as it leaves. */
-export async function hasWorker(store: Store): Promise<boolean> {
-  const isThere = (worker: WorkerRecord) => worker.leftMs > 0 && !worker.revoked && !isDead(store, worker);
+/**
+ * Asked after a job is stored, true means that a worker will see the job: each looks once more as it leaves.
+ * `orSuspended` also counts one on this machine that lives, but has let its lease run out.
+ */
+export async function hasWorker(store: Store, { orSuspended = false } = {}): Promise<boolean> {
+  const isAwake = (worker: WorkerRecord) => worker.leftMs > 0 || (orSuspended && isLocal(worker));
+  const isThere = (worker: WorkerRecord) => isAwake(worker) && !worker.revoked && !isDead(store, worker);
   return (await listWorkers(store)).some((worker) => worker.accepting && isThere(worker));
 }
 

@@ -64,7 +64,8 @@ export const qme: LinkedCommand = async (args) => {
   // A server that is shutting down takes no more work, and then this caller is the next.
   const role = await pollUntil(async () => {
     const isTaken =
-      ["completed", "failed"].includes((await getJob(store, id)).status) || (await hasWorker(store));
+      ["completed", "failed"].includes((await getJob(store, id)).status) ||
+      (await hasWorker(store, { orSuspended: true }));
     return isTaken ? "client" : (await import("./qme-server.ts")).tryServing({ app, config, store }, idleMs);
   });
   if (role === "client") {
