@@ -1,4 +1,6 @@
 // The queue, with durability on. Arguments choose among: commands, typed, latency, calls, large.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
@@ -37,12 +39,20 @@ async function newQueue(store, parallel) {
 /** Jobs a second, from letting a warm worker go to its last result. */
 async function drain(queue, count, ...adding) {
   queue.ctl("pause");
-  work.run(CTL, [queue.name, ...adding, "--from", "-"], {
-    input: (adding[0] === "add" ? "/bin/echo hello\n" : "{}\n").repeat(count),
-  });
+  const input = (adding[0] === "add" ? "/bin/echo hello\n" : "{}\n").repeat(count);
+  const ids = work
+    .run(CTL, [queue.name, ...adding, "--from", "-"], { input })
+    .stdout.trim()
+    .split("\n");
   queue.ctl("-s");
+  const waiting = spawn(CTL, [queue.name, "wait", ids.at(-1)], {
+    cwd: work.dir,
+    env: work.env,
+    stdio: "inherit",
+  });
+  await pause(500); // until both have started up
   queue.ctl("resume");
-  queue.ctl("wait", `${JSON.parse(queue.ctl("list", "--json", "-n", "1").stdout)[0].id}`);
+  await once(waiting, "exit");
   queue.ctl("-k");
   const jobs = JSON.parse(queue.ctl("list", "--json", "-n", `${count}`).stdout);
   if (jobs.some(({ status }) => status !== "completed")) throw new Error("a job did not complete");

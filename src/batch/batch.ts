@@ -72,7 +72,10 @@ export const batch: Kind<"batch"> = async (context) => {
   listedGraph(context.config());
   const ended = record?.byLoop && record.end ? Date.parse(record.end.at) : 0;
   let last = Math.max(lastScheduledRun(app.stateDir), ended);
-  context.report({ failing: record?.byLoop ? failureOf(record) : null });
+  const reportLastRun = (latest: RunRecord | undefined) =>
+    context.report({ failing: latest ? failureOf(latest) : null });
+  reportLastRun(record);
+  context.onRequest(() => reportLastRun(readRecord(app.stateDir)));
   for (; ; resume = false) {
     const dueFor = dueAfter(last);
     const due = () => {

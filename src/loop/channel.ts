@@ -9,14 +9,12 @@ export type Request =
   | { type: "start" }
   | { type: "bounce"; cfg: string; now: boolean }
   | { type: "stop"; now: boolean }
-  | { type: "wake" }
   | { type: "kind"; body: unknown };
 
 type Answer<R extends Request> = {
   start: Verdict;
   bounce: Verdict;
   stop: null;
-  wake: null;
   kind: unknown;
 }[R["type"]];
 type Reply = { answer: unknown } | { problem: { message: string; exitCode: number } };
@@ -82,8 +80,8 @@ export async function ask<R extends Request>(stateDir: string, request: R): Prom
   return reply?.answer as Answer<R> | undefined;
 }
 
-/** Rings the kind's alarm. False if no loop is running. */
-export const wake = async (stateDir: string) => (await ask(stateDir, { type: "wake" })) === null;
-
 /** Asks the function that the kind gave to `onRequest`. Undefined if no loop is running. */
 export const askKind = (stateDir: string, body: unknown) => ask(stateDir, { type: "kind", body });
+
+/** After a run in the foreground, has the app's loop, if there is one, take the result into its status. */
+export const tellOfRun = (stateDir: string) => askKind(stateDir, null).catch(() => {});

@@ -38,7 +38,7 @@ export interface Context<K extends KindName = KindName> {
   readonly stopping: AbortSignal;
   /** The time for that is up: every child of `run` is being stopped. */
   readonly halting: AbortSignal;
-  /** Rings at a `wake` request and when the cfg changes. A kind may ring it too. */
+  /** Rings when the cfg changes. A kind may ring it too. */
   readonly alarm: Alarm;
   readonly log: Log;
   /** Runs a child. Its folder, environment, `timeout`, stop keys and output default to the app's. */

@@ -24,6 +24,8 @@ import { hasEnded, ownerOf, type Status } from "./status.ts";
 
 /** Short enough for `rm LOCKFILE` to act within a second, and long enough for an idle loop to cost nothing. */
 const TICK_MS = 600;
+/** The socket, the guardian and the log's reader are set up while the app settles, and not ahead of it. */
+const OPEN_AFTER_MS = 10;
 const TICKS_PER_ORPHAN_CHECK = 5;
 const STOPPED_FIRST: Verdict = { ok: false, message: "was stopped before it had started" };
 
@@ -101,8 +103,7 @@ export class Loop {
   async run(): Promise<number> {
     const { previous } = this.#options;
     let interrupted = previous && !hasEnded(previous) ? previous : undefined;
-    // Nothing here is needed before the app's first instruction, so it waits until the kind has begun.
-    const opening = setImmediate(() => this.#open());
+    const opening = setTimeout(() => this.#open(), OPEN_AFTER_MS);
     const ticker = setInterval(() => this.#tick(), TICK_MS);
     let exit: number;
     for (;;) {
@@ -114,7 +115,7 @@ export class Loop {
         break;
       }
     }
-    clearImmediate(opening);
+    clearTimeout(opening);
     clearInterval(ticker);
     await this.#finish(exit);
     return exit;
@@ -303,10 +304,6 @@ export class Loop {
         return this.#next === "stop"
           ? this.#ended.promise
           : this.#bounce({ ...this.#app, cfg: request.cfg }, request.now);
-      case "wake":
-        this.#shift.context.alarm.ring();
-        // A loop that is on its way out will not do the work, so the caller must not count on it.
-        return this.#next === "stop" || hasEnded(this.status) ? undefined : null;
       case "kind":
         return (await this.#answerKind?.(request.body)) ?? null;
     }

@@ -7,7 +7,6 @@ import { awaitFile, untilGone, untilLines, untilPrinted } from "../support/apps.
 import { batchScratch, PROJECT, shellList, workerList } from "../support/batch.ts";
 import { injectClock } from "../support/jobs.ts";
 import { isRunning, signal } from "../support/processes.ts";
-import { until } from "../support/until.ts";
 
 const HELD = shellList(
   [-1, "echo a,b >>first"],
@@ -145,7 +144,9 @@ test("with cron it runs afresh at each time, and status fails until a run succee
   setClock("2027-05-09T12:00Z");
   await ctl.until("b", "has failed", ({ state, failing }) => state === "waiting" && failing);
   ctl.write("fixed", "");
+  await ctl("b", "run", "-r");
+  await ctl("b", "--status");
   setClock("2027-05-10T02:00Z");
-  await until("it is well", async () => (await ctl.try("b")).code === 0);
+  await ctl.until("b", "has run again", ({ next_run: next }) => next?.startsWith("2027-05-11"));
   assert.equal(ctl.lines("ran").length, 2);
 });

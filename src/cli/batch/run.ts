@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { jobOfApp } from "../../batch/batch.ts";
 import { OPTIONS_HELP, readOptions } from "../../batch/options.ts";
 import { EXIT_FAILED, UsageProblem } from "../../errors.ts";
+import { tellOfRun } from "../../loop/channel.ts";
 import type { Verb } from "../command.ts";
 import { printError } from "../print.ts";
 import { answersAtOnce, answersWithoutRunning, runInForeground } from "./foreground.ts";
@@ -19,6 +20,7 @@ export const run: Verb<"batch"> = async (app, config, args) => {
   const job = jobOfApp(app, config, where, options);
   if (answersWithoutRunning(job)) return 0;
   const { outcome } = await runInForeground(app, config, job);
+  await tellOfRun(app.stateDir);
   if (outcome === "success") return 0;
   if (!job.settings.silent) printError(`Resume it with \`${where} -r\`.`);
   return EXIT_FAILED;

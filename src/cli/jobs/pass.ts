@@ -7,7 +7,7 @@ import { readJobFile } from "../../jobs/job-file.ts";
 import { type Manner, type Result, Runner, type RunnerOptions } from "../../jobs/runner.ts";
 import { Scheduler } from "../../jobs/scheduler.ts";
 import { opensAt } from "../../jobs/stamps.ts";
-import { askKind } from "../../loop/channel.ts";
+import { tellOfRun } from "../../loop/channel.ts";
 import { inForeground } from "../../loop/foreground.ts";
 import type { Context, Log } from "../../loop/kind.ts";
 import { print } from "../print.ts";
@@ -19,15 +19,10 @@ export interface Setting extends RunnerOptions {
   log?: Log;
 }
 
-export async function withRunner(
+export const withRunner = (
   { app, config, log }: Setting,
   work: (context: Context<"jobs">) => Promise<number>,
-) {
-  const exit = await inForeground(app, config, work, { log });
-  // A running loop has this run to take into its status.
-  await askKind(app.stateDir, null).catch(() => {});
-  return exit;
-}
+) => inForeground(app, config, work, { log }).finally(() => tellOfRun(app.stateDir));
 
 export const runOne = (setting: Setting, job: Job, manner: Manner, statusOf: (result: Result) => number) =>
   withRunner(setting, async (context) => {
