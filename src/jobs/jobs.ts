@@ -52,6 +52,8 @@ export const jobs: Kind<"jobs"> = async (context) => {
       const found = discover(rootsOf(config));
       [problems, count] = [searchProblems(found), found.jobs.length];
       await scheduler.pass(found.jobs);
+      const jam = scheduler.jamSince(Date.now() - config.interval);
+      if (jam) scheduler.sayOnce(jam);
       reread();
     } catch (error) {
       problems = [asProblem(error, context.app.name).message];

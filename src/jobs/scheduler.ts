@@ -1,7 +1,7 @@
 // Which jobs to run, and when: at each pass, and between passes at the moment that one falls due.
 import type { Config } from "../config/config.ts";
 import { SECOND } from "../config/duration.ts";
-import { asProblem } from "../errors.ts";
+import { asProblem, Problem } from "../errors.ts";
 import type { Context } from "../loop/kind.ts";
 import { believable, dueAfter, waitUntil } from "../run/schedule.ts";
 import type { Job } from "./discover.ts";
@@ -46,6 +46,7 @@ export class Scheduler implements Disposable {
   readonly #waiting = { woken: new Set<Entry>(), passed: new Set<Entry>() };
   readonly #running = new Set<Entry>();
   #nextWake = Infinity;
+  #lastStart = 0;
   #said = new Set<string>();
   #saidLastPass = new Set<string>();
 
@@ -80,6 +81,18 @@ export class Scheduler implements Disposable {
       if (trouble || (file && lastRunOf(readRecord(recordOf(job), file.edition))?.result === "failed"))
         this.failed.add(job.name);
     }
+  }
+
+  /** Says so if other jobs wait while every slot has been held since before `time`. */
+  jamSince(time: number): string | undefined {
+    const waiting = this.#waiting.woken.size + this.#waiting.passed.size;
+    if (waiting === 0 || this.#lastStart >= time) return undefined;
+    const holders = Array.from(this.#running, ({ job }) => job.name).join(", ");
+    return new Problem(
+      holders,
+      "these hold every slot, and other jobs wait",
+      "Set a `timeout`, or raise `parallel`",
+    ).message;
   }
 
   /** Logs a message, unless the last pass did. */
@@ -204,7 +217,7 @@ export class Scheduler implements Disposable {
 
   async #run(entry: Entry, file: Runnable): Promise<void> {
     this.#running.add(entry);
-    const began = Date.now();
+    const began = (this.#lastStart = Date.now());
     try {
       const result = await this.#runner.run(entry.job, file);
       const config = this.#context.config();

@@ -79,6 +79,16 @@ test("a hung job neither overlaps itself nor piles up, and holds up no other", a
   assert.equal(ctl.lines("starts").length, 1);
 });
 
+test("the log says when hung jobs hold every slot", async (t) => {
+  const ctl = await jobsScratch(
+    t,
+    { a: "sleep 600", b: "sleep 600", c: "true" },
+    "parallel = 2\ninterval = 50ms",
+  );
+  await ctl("jobs", "-s");
+  await untilLogged(ctl, "jobs", /ctl: a, b: these hold every slot/);
+});
+
 test("-k lets a job finish, and then it is done", async (t) => {
   const ctl = await jobsScratch(t, { slow: SLOW });
   await ctl("jobs", "-s");

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
+import { test } from "node:test";
 import { untilLines } from "../support/apps.ts";
 import { isRunning } from "../support/processes.ts";
-import { onBothStores, payloadLines } from "../support/queue.ts";
+import { onBothStores, payloadLines, queueScratch } from "../support/queue.ts";
 
 onBothStores("modules and executables get their payloads, and each job its own output", async (make) => {
   const ctl = await make("parallel = 4", {
@@ -69,6 +70,19 @@ for (const [name, [body, message]] of Object.entries(CULPRITS)) {
     );
   });
 }
+
+test("a handler that spins with no timeout does not hold up the others for good", async (t) => {
+  const ctl = await queueScratch(t, "sqlite", "parallel = 2", {
+    "handlers/spin.mjs": "export default () => { for (;;); };",
+    "handlers/hold.mjs": "export default () => new Promise((done) => setTimeout(done, 500));",
+  });
+  await ctl.q("push", "spin");
+  await ctl.q("push", "hold");
+  await ctl.q("-s");
+  await ctl.q("wait", "2");
+  await ctl.q("cancel", "1");
+  assert.deepEqual(await ctl.stats(), { pending: 0, processing: 0, completed: 1, failed: 1 });
+});
 
 onBothStores("an edit to a handler, or to what it imports, is used without a restart", async (make) => {
   const ctl = await make("", {
