@@ -1,7 +1,9 @@
 // `kind = batch`: one run, or one at each `cron` time.
 import type { App, Config } from "../config/config.ts";
+import { counted } from "../config/values.ts";
 import { asProblem } from "../errors.ts";
 import type { Context, Kind } from "../loop/kind.ts";
+import { failuresOf } from "../loop/status.ts";
 import { dueAfter, isoTime, lastScheduledRun, recordScheduledRun, waitUntil } from "../run/schedule.ts";
 import { type Job, jobOf, variablesOf } from "./job.ts";
 import type { Options } from "./options.ts";
@@ -9,8 +11,6 @@ import { listedGraph } from "./overview.ts";
 import { readRecord, type RunRecord } from "./record.ts";
 import { runJob } from "./run.ts";
 import { processFileAt } from "./tasks/read.ts";
-
-const NAMES_SHOWN = 5;
 
 /** The job of a cfg. `typed` beats the cfg, which beats the profile. */
 export function jobOfApp(app: App, config: Config<"batch">, where: string, typed: Options): Job {
@@ -31,8 +31,7 @@ function failureOf({ end }: RunRecord): string | null {
   if (!end || end.outcome === "success" || end.stopped) return null;
   const names = end.results.filter(({ state }) => state === "failed").map(({ name }) => name);
   if (names.length === 0) return "its last run was aborted";
-  const shown = names.slice(0, NAMES_SHOWN).join(", ") + (names.length > NAMES_SHOWN ? ", ..." : "");
-  return `${names.length} ${names.length === 1 ? "task" : "tasks"} failed: ${shown}`;
+  return failuresOf("task", names, names.length);
 }
 
 /** Gives why it failed, if it did. */
@@ -43,7 +42,7 @@ async function runOnce(context: Context<"batch">, resume: boolean): Promise<stri
     byLoop: true,
     screen: { write: (content) => log.write(Buffer.from(content)), style: (text) => text },
     onBegin(count) {
-      const what = `${resume ? "resumed" : "started"} (pid ${process.pid}) with ${count} ${count === 1 ? "task" : "tasks"} to run`;
+      const what = `${resume ? "resumed" : "started"} (pid ${process.pid}) with ${counted(count, "task")} to run`;
       log.note(`${app.name} ${what}`);
       context.report({ state: "running", next_run: null });
       context.started({ ok: true, message: what });

@@ -1,8 +1,8 @@
-import { lstatSync, readdirSync, rmSync } from "node:fs";
+import { lstatSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DAY } from "../config/duration.ts";
-import { ifExists, Problem } from "../errors.ts";
-import { realPath } from "../os/files.ts";
+import { Problem } from "../errors.ts";
+import { entriesOf, realPath } from "../os/files.ts";
 import { homeFolder } from "../os/folders.ts";
 
 export interface Purge {
@@ -33,7 +33,7 @@ export function purge({ root, days, began, current, project }: Purge): void {
   for (const path of current.flatMap((each) => [each, realPath(each)])) {
     for (let each = path; !spared.has(each); each = dirname(each)) spared.add(each);
   }
-  for (const name of ifExists(() => readdirSync(root)) ?? []) {
+  for (const name of entriesOf(root)) {
     const path = join(folder, name);
     if (name.startsWith(".") || spared.has(path) || spared.has(join(root, name))) continue;
     const modified = lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;

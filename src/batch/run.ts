@@ -39,8 +39,6 @@ export interface RunOptions {
 export interface Finish {
   outcome: Outcome;
   failed: Task[];
-  /** `-k` or a signal cut it short. */
-  stopped: boolean;
 }
 
 function outcomeOf(tasks: readonly Task[]): Outcome {
@@ -184,5 +182,5 @@ export async function runJob(context: Context<"batch">, asked: Job, how: RunOpti
   if (outcome === "success" && !settings.test_mode)
     files.removeState({ keepContext: job.options.preserveContext !== undefined });
   await context.hook("after_stop", { exit: outcome === "success" ? 0 : 1, reason: outcome });
-  return { outcome, stopped, failed: tasks.filter(({ state }) => state === "failed") };
+  return { outcome, failed: tasks.filter(({ state }) => state === "failed") };
 }

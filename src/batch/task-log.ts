@@ -1,6 +1,7 @@
 import { closeSync, openSync } from "node:fs";
 import { dirname } from "node:path";
 import { ifExists, reasonOf } from "../errors.ts";
+import { NEWLINE } from "../log/paths.ts";
 import { prefixLines } from "../log/writer.ts";
 import { makePrivateFolder, PRIVATE_FILE, writeFully } from "../os/files.ts";
 import { linePrefix, localTime } from "./log-line.ts";
@@ -34,7 +35,7 @@ export class TaskLog {
 
   readonly write = (bytes: Buffer): void => {
     this.#append(bytes);
-    this.#midLine = bytes.at(-1) !== 0x0a;
+    this.#midLine = bytes.at(-1) !== NEWLINE;
   };
 
   readonly writeAsInfo = (bytes: Buffer): void => {

@@ -37,10 +37,16 @@ export function parseOnlyOptions<const T extends ParseArgsOptionsConfig>(
   throw new UsageProblem(where, `\`${positionals[0]}\` is one word too many`, "Remove it");
 }
 
+/** Undefined if the option was not given. `flag` is all that is typed before the value, such as `-n `. */
+export const readOption = <T>(
+  where: string,
+  flag: string,
+  text: string | undefined,
+  read: (text: string) => T,
+) => (text === undefined ? undefined : readValue(where, flag + text, () => read(text)));
+
 export const LINES_OPTION = { lines: { type: "string", short: "n" } } as const;
 
 /** All of them, if the option was not given. */
 export const readLines = (where: string, text: string | undefined) =>
-  text === undefined
-    ? Infinity
-    : readValue(where, `-n ${text}`, () => integer(0, Number.MAX_SAFE_INTEGER)(text));
+  readOption(where, "-n ", text, integer(0, Number.MAX_SAFE_INTEGER)) ?? Infinity;

@@ -24,7 +24,11 @@ export function readValue<T>(where: string, shown: string, read: () => T): T {
   }
 }
 
-const clip = (text: string) => (text.length > 80 ? `${text.slice(0, 77)}...` : text);
+export const clip = (text: string, width = 80) =>
+  text.length > width ? `${text.slice(0, width - 3)}...` : text;
+
+/** `1 job`, `2 jobs`. */
+export const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 export const text = (value: string) => value;
 

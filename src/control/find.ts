@@ -1,11 +1,10 @@
 // From a name, as a user types it, to an app.
-import { readdirSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import type { App } from "../config/config.ts";
 import { ifExists, UsageProblem } from "../errors.ts";
 import { installRoot } from "../install.ts";
 import { folderIdentity, hasEnded, readStatus, type Status } from "../loop/status.ts";
-import { realPath, statOf } from "../os/files.ts";
+import { entriesOf, realPath, statOf } from "../os/files.ts";
 import { ctlHome, currentFolder, xdgFolder } from "../os/folders.ts";
 import { shortHash } from "../os/hash.ts";
 import { bootId } from "../os/processes.ts";
@@ -15,7 +14,6 @@ const shippedFolder = join(installRoot, "apps");
 export const userFolder = () => join(xdgFolder("CONFIG"), "ctl");
 
 const statesOf = (name: string) => join(ctlHome(), "apps", name);
-export const entriesOf = (folder: string) => ifExists(() => readdirSync(folder)) ?? [];
 const isFile = (path: string) => statOf(path)?.isFile() ?? false;
 
 export interface Recorded {

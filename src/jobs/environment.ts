@@ -5,7 +5,7 @@ import { bundled, installRoot } from "../install.ts";
 import { homeFolder } from "../os/folders.ts";
 import { DEFAULT_PATH, type Env } from "../os/spawn.ts";
 
-const TOOLS = join(installRoot, "dist", "job-tools");
+export const TOOLS = join(installRoot, "dist", "job-tools");
 
 /** The variables that bgproc gives its jobs. An empty setting counts as unset. */
 export function bgprocVariables(env: Env) {

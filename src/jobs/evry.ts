@@ -1,6 +1,7 @@
 import { appendFileSync, mkdirSync } from "node:fs";
 import { resolve } from "node:path";
 import { DAY, HOUR, MINUTE, SECOND, sumTerms, unitTable } from "../config/duration.ts";
+import { counted } from "../config/values.ts";
 import { asProblem, Problem } from "../errors.ts";
 import { type Gate, isTag, type Passage, stampFolder, tryGate } from "./stamps.ts";
 import type { ToolCall, ToolReply } from "./tool.ts";
@@ -44,7 +45,7 @@ export function inWords(ms: number): string {
     .flatMap(([unit, size]) => {
       const count = Math.floor(left / size);
       left %= size;
-      return count ? `${count} ${unit}${count === 1 ? "" : "s"}` : [];
+      return count ? counted(count, unit) : [];
     })
     .join(", ");
 }

@@ -1,9 +1,9 @@
 // A job that is under way. Its file is the lock that keeps it to one copy, whichever of the user's runners has it,
 // and says what must be undone if it never ends.
-import { appendFileSync, readdirSync, readFileSync, unlinkSync } from "node:fs";
+import { appendFileSync, readFileSync, unlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { ifExists } from "../errors.ts";
-import { makePrivateFolder, realPath, statOf } from "../os/files.ts";
+import { entriesOf, makePrivateFolder, realPath, statOf } from "../os/files.ts";
 import { ctlHome } from "../os/folders.ts";
 import { shortHash } from "../os/hash.ts";
 import { type Lock, tryLock } from "../os/lock.ts";
@@ -39,7 +39,7 @@ function readFlight(path: string): Flight | undefined {
 
 /** All that are under way, and all that a runner left when it was killed or the machine went down. */
 export function flights(): { path: string; flight: Flight; abandoned: boolean }[] {
-  return (ifExists(() => readdirSync(flightFolder())) ?? []).flatMap((name) => {
+  return entriesOf(flightFolder()).flatMap((name) => {
     const path = join(flightFolder(), name);
     const flight = readFlight(path);
     return flight ? { path, flight, abandoned: !isAlive(flight.runner) } : [];

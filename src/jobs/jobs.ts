@@ -1,15 +1,13 @@
 // `kind = jobs`.
 import { join } from "node:path";
+import { counted } from "../config/values.ts";
 import { userFolder } from "../control/find.ts";
 import { asProblem, Problem } from "../errors.ts";
 import type { Kind } from "../loop/kind.ts";
+import { failuresOf } from "../loop/status.ts";
 import { dueAfter, isoTime } from "../run/schedule.ts";
 import { discover, type Found, rootsOf } from "./discover.ts";
 import { Scheduler } from "./scheduler.ts";
-
-const NAMES_SHOWN = 5;
-
-export const counted = (count: number) => `${count} ${count === 1 ? "job" : "jobs"}`;
 
 /** The user's own folder is missing only until their first job. */
 export const searchProblems = ({ problems, missing }: Found) => [
@@ -29,12 +27,10 @@ export const jobs: Kind<"jobs"> = async (context) => {
 
   function report(): void {
     const { failed, isBusy, nextWake } = scheduler;
-    const names = [...failed.values().take(NAMES_SHOWN), ...(failed.size > NAMES_SHOWN ? ["..."] : [])];
     context.report({
       state: isBusy ? "running" : "waiting",
       next_run: isBusy ? null : isoTime(Math.min(dueFor(context.config()), nextWake)),
-      failing:
-        failed.size > 0 ? `${counted(failed.size)} failed: ${names.join(", ")}` : (problems[0] ?? null),
+      failing: failed.size > 0 ? failuresOf("job", failed, failed.size) : (problems[0] ?? null),
     });
   }
 
@@ -60,7 +56,8 @@ export const jobs: Kind<"jobs"> = async (context) => {
       report();
     }
     for (const problem of problems) scheduler.sayOnce(problem);
-    const holding = count > 0 ? counted(count) : `no jobs yet: put .job files in ${config.dirs.join(" or ")}`;
+    const holding =
+      count > 0 ? counted(count, "job") : `no jobs yet: put .job files in ${config.dirs.join(" or ")}`;
     context.started({ ok: true, message: `started (pid ${process.pid}) with ${holding}` });
   } while (await scheduler.wakeUntil(() => dueFor(context.config())));
   await scheduler.finish();

@@ -2,6 +2,7 @@
 import { formatDuration, MINUTE, SECOND } from "../config/duration.ts";
 import { LogWriter } from "../log/writer.ts";
 import type { Context } from "../loop/kind.ts";
+import { rotationOf } from "../loop/output.ts";
 import { identify } from "../os/processes.ts";
 import type { Env } from "../os/spawn.ts";
 import { elapsed, sleep } from "../os/wait.ts";
@@ -82,7 +83,7 @@ export class Runner implements Disposable {
       const { scheduled = 0 } = readRecord(recordPath);
       if (dueAfter(scheduled)(file) > Date.now()) return undefined;
     }
-    const rotation = { maxSize: config.log_max_size, keep: config.log_keep };
+    const rotation = rotationOf(config);
     const log = new LogWriter({ logfile: logOf(recordPath), rotation, timestamps: config.log_timestamps });
     for (let attempt = 1; ; attempt++) {
       const { retry, ...result } = await this.#attempt(

@@ -225,9 +225,10 @@ export class Scheduler implements Disposable {
       if (result?.failing) this.failed.add(entry.job.name);
       else if (result) this.failed.delete(entry.job.name);
       this.#options.onResult?.(entry.job, result);
-      entry.gates = result?.gates ?? gatesOf(file, config);
+      const spelt = gatesOf(file, config);
+      entry.gates = result?.gates ?? spelt;
       // A gate that a guard kept it from, or that another runner is at, waits for the next pass.
-      const unreached = gatesOf(file, config).map(opensAt);
+      const unreached = spelt.map(opensAt);
       const times = file.cron
         ? [result && this.#nextScheduled(entry.job, file, config)]
         : [...(result?.gates.map(opensAt) ?? []), ...unreached.filter((at) => at! > began)];

@@ -2,9 +2,8 @@
 // and its reply goes to a FIFO that is named after the calling shell. See assets/job-tools/functions.bash.
 import { closeSync, constants, openSync, rmSync, writeSync } from "node:fs";
 import { join } from "node:path";
-import { entriesOf } from "../control/find.ts";
 import { ignoring } from "../errors.ts";
-import { makePrivateFolder, statOf } from "../os/files.ts";
+import { entriesOf, makePrivateFolder, statOf } from "../os/files.ts";
 import { ctlHome } from "../os/folders.ts";
 import { byLine, PipeReader } from "../os/pipe-reader.ts";
 import { ensureFifo } from "../os/pipes.ts";

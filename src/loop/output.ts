@@ -5,10 +5,12 @@ import { OutputPump } from "../log/pump.ts";
 import { type LogSettings, LogWriter } from "../log/writer.ts";
 import type { Log } from "./kind.ts";
 
+export const rotationOf = (config: Config) => ({ maxSize: config.log_max_size, keep: config.log_keep });
+
 const settingsOf = (config: Config): LogSettings => ({
   logfile: config.logfile,
   logPattern: config.logPattern,
-  rotation: config.selfLocking ? undefined : { maxSize: config.log_max_size, keep: config.log_keep },
+  rotation: config.selfLocking ? undefined : rotationOf(config),
   timestamps: config.log_timestamps,
 });
 

@@ -1,6 +1,7 @@
 // The status file. The loop replaces it atomically, and anyone may read it without the loop's help.
 import { join } from "node:path";
 import type { KindName } from "../config/config.ts";
+import { counted } from "../config/values.ts";
 import type { LogPlace } from "../log/paths.ts";
 import { readVersioned, replaceFile, statOf } from "../os/files.ts";
 import { shortHash } from "../os/hash.ts";
@@ -27,6 +28,14 @@ export interface Report {
   failing: string | null;
   /** A lasting child that the next loop takes over, and does not end, if this one is killed. */
   run: { main: ProcessId; tag: string; group: boolean; began: number } | null;
+}
+
+const NAMES_SHOWN = 5;
+
+/** A `failing` text, such as `2 jobs failed: a, b`. */
+export function failuresOf(noun: string, names: Iterable<string>, count: number): string {
+  const shown = [...Iterator.from(names).take(NAMES_SHOWN), ...(count > NAMES_SHOWN ? ["..."] : [])];
+  return `${counted(count, noun)} failed: ${shown.join(", ")}`;
 }
 
 export interface Status extends Report {

@@ -1,5 +1,6 @@
 import {
   mkdirSync,
+  readdirSync,
   readFileSync,
   realpathSync,
   renameSync,
@@ -45,6 +46,9 @@ export function readVersioned<T extends { version: number }>(path: string, versi
 
 /** Undefined if nothing is there. */
 export const statOf = (path: string) => ifExists(() => statSync(path, { throwIfNoEntry: false }));
+
+/** None if the folder is not there. */
+export const entriesOf = (folder: string) => ifExists(() => readdirSync(folder)) ?? [];
 
 /** With its symlinks resolved, or as it is if it leads nowhere. */
 export const realPath = (path: string) => ifExists(() => realpathSync.native(path)) ?? path;

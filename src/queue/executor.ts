@@ -4,6 +4,7 @@ import type { Config } from "../config/config.ts";
 import { asProblem } from "../errors.ts";
 import { LogWriter } from "../log/writer.ts";
 import type { Context } from "../loop/kind.ts";
+import { rotationOf } from "../loop/output.ts";
 import { pipe } from "../os/pipes.ts";
 import type { Env } from "../os/spawn.ts";
 import { pipeWriter } from "../run/child-line.ts";
@@ -59,7 +60,7 @@ export class Executor implements AsyncDisposable {
       let log: LogWriter | undefined;
       const { folder, show } = this.#options;
       const sink: Sink = (bytes, fd = 1) => {
-        const rotation = { maxSize: config.log_max_size, keep: config.log_keep };
+        const rotation = rotationOf(config);
         if (folder)
           (log ??= new LogWriter({
             logfile: logPath({ folder }, job.id),

@@ -1,7 +1,6 @@
-import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { ifExists, UsageProblem } from "../errors.ts";
-import { statOf } from "../os/files.ts";
+import { UsageProblem } from "../errors.ts";
+import { entriesOf, statOf } from "../os/files.ts";
 import { MODULE_EXTENSIONS } from "../run/user-module.ts";
 import { checkType } from "./job.ts";
 
@@ -21,7 +20,7 @@ export function findHandler(folder: string, type: string): HandlerFile {
   const module = MODULE_EXTENSIONS.find((extension) => statOf(stem + extension)?.isFile());
   if (module) return { path: stem + module, isModule: true };
 
-  const entries = ifExists(() => readdirSync(folder).toSorted()) ?? [];
+  const entries = entriesOf(folder).toSorted();
   const isNamed = (entry: string) =>
     (entry === type || typeOf(entry) === type) && !/~$|\.(bak|orig)$/.test(entry);
   const files = entries

@@ -1,12 +1,11 @@
 // crontab and systemctl are stand-ins, and a private mount namespace decides whether systemd seems to run.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
 import { globSync } from "node:fs";
 import { test } from "node:test";
-import { requires, requiresProgram } from "../support/requires.ts";
+import { needsNamespaces, requiresProgram } from "../support/requires.ts";
 import { CTL, scratch } from "../support/scratch.ts";
 
-const namespaces = requires(spawnSync("unshare", ["-rm", "true"]).status === 0, "user namespaces");
+const namespaces = needsNamespaces();
 const SECRET = "hunter2-hunter2";
 
 const CRONTAB = `#!/bin/sh

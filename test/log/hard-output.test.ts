@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { globSync, readFileSync, rmSync, statSync } from "node:fs";
 import { test } from "node:test";
 import { awaitFile, peakMemory, untilLines } from "../support/apps.ts";
-import { requires } from "../support/requires.ts";
+import { needsNamespaces } from "../support/requires.ts";
 import { CTL, scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 
@@ -57,7 +56,7 @@ test("a follower that stalls holds up nothing and stays small, and one whose pip
   assert.equal((await ctl.status("app")).restarts, 0);
 });
 
-const namespaces = requires(spawnSync("unshare", ["-rm", "true"]).status === 0, "user namespaces");
+const namespaces = needsNamespaces();
 
 test("after a full disk the log says how much was dropped", namespaces, async (t) => {
   const command = `head -c 3000000 /dev/zero && echo >done; sleep 600`;

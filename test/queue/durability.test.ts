@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
 import { test } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
 import * as fc from "fast-check";
@@ -7,7 +6,7 @@ import { untilLines, untilLogged } from "../support/apps.ts";
 import { needsPostgres, PASSWORD } from "../support/postgres.ts";
 import { freePort, isRunning, readProc, signal } from "../support/processes.ts";
 import { onBothStores, payloadLines, postgres, queueScratch } from "../support/queue.ts";
-import { requires } from "../support/requires.ts";
+import { needsNamespaces } from "../support/requires.ts";
 import { CTL, scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 
@@ -148,7 +147,7 @@ test("an unreachable database makes add fail clearly, and its password shows now
   }
 });
 
-const namespaces = requires(spawnSync("unshare", ["-rm", "true"]).status === 0, "user namespaces");
+const namespaces = needsNamespaces();
 
 test("a full disk makes add fail clearly, and loses nothing", namespaces, async (t) => {
   const ctl = scratch(t, { "q.cfg": "kind = queue\ndatabase = disk/q.db", "disk/.keep": "" });

@@ -11,3 +11,6 @@ export const requiresProgram = (name) =>
 
 /** For what only root can set up, which CI need not be. */
 export const asRoot = { skip: process.getuid() === 0 ? false : "needs root" };
+
+export const needsNamespaces = () =>
+  requires(spawnSync("unshare", ["-rm", "true"]).status === 0, "user namespaces");

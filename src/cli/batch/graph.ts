@@ -7,7 +7,7 @@ import { print, printJson } from "../print.ts";
 import { age } from "../status.ts";
 import { formatTable, type Tone } from "../style.ts";
 
-export const TONES: Record<NonNullable<TaskOverview["state"]>, Tone> = {
+const TONES: Record<NonNullable<TaskOverview["state"]>, Tone> = {
   pending: "dim",
   running: "yellow",
   completed: "green",

@@ -2,9 +2,8 @@ import { rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as values from "../../config/values.ts";
 import { asProblem, EXIT_FAILED } from "../../errors.ts";
-import { installRoot } from "../../install.ts";
 import type { Job } from "../../jobs/discover.ts";
-import type { bgprocVariables } from "../../jobs/environment.ts";
+import { type bgprocVariables, TOOLS } from "../../jobs/environment.ts";
 import { Scheduler } from "../../jobs/scheduler.ts";
 import { makePrivateFolder } from "../../os/files.ts";
 import { tryLock } from "../../os/lock.ts";
@@ -16,7 +15,7 @@ import { type Setting, withRunner } from "./pass.ts";
 type LoopSetting = Setting & { log: BgprocLog; vars: ReturnType<typeof bgprocVariables> };
 
 function refuse({ vars }: LoopSetting): number {
-  const sendError = join(installRoot, "dist/job-tools/send-error");
+  const sendError = join(TOOLS, "send-error");
   const message = `Lockfile at ${vars.LOCKFILE} already exists, exiting...`;
   const options = { env: { ...process.env, ...vars }, stdio: "inherit" } as const;
   process.getBuiltinModule("node:child_process").spawnSync("bash", [sendError, message], options);

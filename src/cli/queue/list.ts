@@ -1,9 +1,9 @@
 import { formatDuration } from "../../config/duration.ts";
-import { integer, oneOf, readValue } from "../../config/values.ts";
+import { clip, integer, oneOf } from "../../config/values.ts";
 import { STATUSES } from "../../queue/job.ts";
 import { isPaused, type Job, listJobs, readStats } from "../../queue/store/read.ts";
 import { shellQuote } from "../../run/shell.ts";
-import { LINES_OPTION, parseOnlyOptions } from "../options.ts";
+import { LINES_OPTION, parseOnlyOptions, readOption } from "../options.ts";
 import { print, printError, printJson } from "../print.ts";
 import { age } from "../status.ts";
 import { formatTable, type Tone } from "../style.ts";
@@ -17,8 +17,6 @@ const TONES: Record<Job["status"], Tone> = {
   completed: "green",
   failed: "red",
 };
-
-const clipped = (text: string) => (text.length > WIDEST_CELL ? `${text.slice(0, WIDEST_CELL - 3)}...` : text);
 
 function whatOf({ type, payload, command }: Job): string {
   if (type !== null) return `${type} ${JSON.stringify(payload ?? {})}`;
@@ -39,7 +37,7 @@ function rowOf(job: Job) {
     { text: status, tone: TONES[status] },
     `${age(job.created_at)} ago`,
     typeof took === "number" ? formatDuration(took) : "-",
-    clipped(whatOf(job)),
+    clip(whatOf(job), WIDEST_CELL),
     noteOf(job).slice(0, 3 * WIDEST_CELL),
   ];
 }
@@ -52,14 +50,8 @@ export const list = withStore("list", async ({ store }, args, where) => {
     lines,
     status: wanted,
   } = parseOnlyOptions(where, args, { ...LINES_OPTION, status: text, type: text, json: { type: "boolean" } });
-  const status =
-    wanted === undefined
-      ? undefined
-      : readValue(where, `--status ${wanted}`, () => oneOf(...STATUSES)(wanted));
-  const limit =
-    lines === undefined
-      ? SHOWN[json ? "json" : "table"]
-      : readValue(where, `-n ${lines}`, () => integer(1, SHOWN.most)(lines));
+  const status = readOption(where, "--status ", wanted, oneOf(...STATUSES));
+  const limit = readOption(where, "-n ", lines, integer(1, SHOWN.most)) ?? SHOWN[json ? "json" : "table"];
   const found = await listJobs(store, { status, type, limit: limit + 1 });
   const jobs = found.slice(0, limit).toReversed();
   if (json) printJson(jobs);

@@ -1,5 +1,5 @@
 import { MAX_DAYS } from "../../config/kinds/queue.ts";
-import { integer, readValue } from "../../config/values.ts";
+import { counted, integer } from "../../config/values.ts";
 import { pollUntil } from "../../os/wait.ts";
 import { cleanUp } from "../../queue/clean.ts";
 import { autostart } from "../../queue/client.ts";
@@ -7,7 +7,7 @@ import { cancelJob, retryJob, setPaused } from "../../queue/store/manage.ts";
 import { getJob } from "../../queue/store/read.ts";
 import { LEASE_MS } from "../../queue/store/workers.ts";
 import { Problem } from "../../errors.ts";
-import { parseOnlyOptions, parseOptions } from "../options.ts";
+import { parseOnlyOptions, parseOptions, readOption } from "../options.ts";
 import { print } from "../print.ts";
 import { readOneId, seeToWorker, withStore } from "./open.ts";
 
@@ -56,12 +56,9 @@ export const resume = pausing("resume", false);
 
 export const clean = withStore("clean", async ({ config, store }, args, where) => {
   const { days: typed } = parseOnlyOptions(where, args, { days: { type: "string" } });
-  const days =
-    typed === undefined
-      ? config.jobs.cleanupDays
-      : readValue(where, `--days ${typed}`, () => integer(0, MAX_DAYS)(typed));
+  const days = readOption(where, "--days ", typed, integer(0, MAX_DAYS)) ?? config.jobs.cleanupDays;
   const deleted = await cleanUp(store, days);
   const which = days > 0 ? ` over ${days} days ago. \`--days 0\` deletes all that have finished` : "";
-  print(`Deleted ${deleted} ${deleted === 1 ? "job" : "jobs"} that finished${which}.`);
+  print(`Deleted ${counted(deleted, "job")} that finished${which}.`);
   return 0;
 });

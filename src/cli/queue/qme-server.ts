@@ -11,6 +11,7 @@ import type { Command } from "../../queue/job.ts";
 import { queueWith } from "../../queue/queue.ts";
 import type { Claimed, Outcome } from "../../queue/store/exchange.ts";
 import { getJob } from "../../queue/store/read.ts";
+import { INTERRUPTED } from "../../queue/store/upkeep.ts";
 import { say } from "./qme-log.ts";
 
 const DEFAULT_IDLE_MS = 20 * SECOND;
@@ -78,11 +79,7 @@ export async function tryServing({ app, config, store }: Client, idleMs: number 
     if (loop!.status.failing) say(loop!.status.failing);
     const { status, exit_code: exit, error_message: message } = await getJob(store, id);
     if (status === "pending") say(`job ${id} is kept, and runs with the next qme`);
-    return status === "completed"
-      ? 0
-      : status === "failed" && message !== "interrupted"
-        ? exit || 1
-        : cutShort;
+    return status === "completed" ? 0 : status === "failed" && message !== INTERRUPTED ? exit || 1 : cutShort;
   }
   return { serve };
 }

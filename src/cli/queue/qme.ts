@@ -1,5 +1,5 @@
 import { loadConfig } from "../../config/load.ts";
-import { positiveDuration, readValue } from "../../config/values.ts";
+import { positiveDuration } from "../../config/values.ts";
 import { findApp, userApp } from "../../control/find.ts";
 import { EXIT_USAGE, UsageProblem } from "../../errors.ts";
 import { readStatus } from "../../loop/status.ts";
@@ -8,8 +8,9 @@ import { enqueue, queueConfig } from "../../queue/client.ts";
 import { checkPlacement } from "../../queue/job.ts";
 import { hasWorker } from "../../queue/presence.ts";
 import { openStore } from "../../queue/store/open.ts";
-import { countAhead, getJob, isPaused } from "../../queue/store/read.ts";
+import { countAhead, getJob, hasFinished, isPaused } from "../../queue/store/read.ts";
 import type { LinkedCommand } from "../command.ts";
+import { readOption } from "../options.ts";
 import { print } from "../print.ts";
 import { commandJobs } from "./commands.ts";
 import { say } from "./qme-log.ts";
@@ -49,8 +50,7 @@ export const qme: LinkedCommand = async (args) => {
   }
   const { queue, idle } = options;
   const placement = checkPlacement("qme", options, "--");
-  const idleMs =
-    idle === undefined ? undefined : readValue("qme", `--idle ${idle}`, () => positiveDuration(idle));
+  const idleMs = readOption("qme", "--idle ", idle, positiveDuration);
   const app = queue === undefined ? userApp("queue") : findApp(queue);
   const config = queueConfig(app, loadConfig(app));
   await using store = await openStore(config.database);
@@ -63,9 +63,7 @@ export const qme: LinkedCommand = async (args) => {
   };
   // A server that is shutting down takes no more work, and then this caller is the next.
   const role = await pollUntil(async () => {
-    const isTaken =
-      ["completed", "failed"].includes((await getJob(store, id)).status) ||
-      (await hasWorker(store, { orSuspended: true }));
+    const isTaken = hasFinished(await getJob(store, id)) || (await hasWorker(store, { orSuspended: true }));
     return isTaken ? "client" : (await import("./qme-server.ts")).tryServing({ app, config, store }, idleMs);
   });
   if (role === "client") {

@@ -4,7 +4,7 @@ import { statOf } from "../../os/files.ts";
 import { pollUntil } from "../../os/wait.ts";
 import type { Client } from "../../queue/client.ts";
 import { logPath } from "../../queue/files.ts";
-import { failedSince, getJob, hasJobs, type Job, timeOf } from "../../queue/store/read.ts";
+import { failedSince, getJob, hasFinished, hasJobs, type Job, timeOf } from "../../queue/store/read.ts";
 import { LINES_OPTION, parseOptions, readLines } from "../options.ts";
 import { printError, write } from "../print.ts";
 import { oneLine } from "../style.ts";
@@ -12,8 +12,6 @@ import { printLog } from "../tail.ts";
 import { readIds, readOneId, seeToWorker, withStore } from "./open.ts";
 
 const POLL = { everyMs: 50 };
-
-const hasEnded = ({ status }: Job) => status === "completed" || status === "failed";
 
 function judge({ app }: Client, jobs: readonly Pick<Job, "id" | "error_message">[]): number {
   for (const { id, error_message: message } of jobs)
@@ -29,7 +27,7 @@ export async function waitFor(client: Client, ids: readonly number[], meanwhile 
     const job = await pollUntil(async () => {
       const found = await getJob(client.store, id);
       meanwhile();
-      return hasEnded(found) && found;
+      return hasFinished(found) && found;
     }, POLL);
     if (job!.status === "failed") failed.push(job!);
   }
@@ -60,7 +58,7 @@ export const log = withStore("log", async (client, args, where) => {
   const job = await getJob(client.store, readOneId(where, positionals));
   const logfile = logPath(client.store, job.id);
   if (noteElsewhere(client, job)) return EXIT_FAILED;
-  if (statOf(logfile) || !hasEnded(job))
+  if (statOf(logfile) || !hasFinished(job))
     printLog(`job ${job.id}`, { logfile }, readLines(where, values.lines));
   else if (job.error_message)
     printError(`job ${job.id} printed nothing, and failed: ${oneLine(job.error_message)}`);

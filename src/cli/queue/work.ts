@@ -1,8 +1,8 @@
-import { duration, integer, readValue } from "../../config/values.ts";
+import { duration, integer } from "../../config/values.ts";
 import { inForeground } from "../../loop/foreground.ts";
 import { queueWith } from "../../queue/queue.ts";
 import type { Verb } from "../command.ts";
-import { parseOnlyOptions } from "../options.ts";
+import { parseOnlyOptions, readOption } from "../options.ts";
 import { printError } from "../print.ts";
 
 export const work: Verb<"queue"> = async (app, config, args) => {
@@ -13,13 +13,12 @@ export const work: Verb<"queue"> = async (app, config, args) => {
     "max-jobs": text,
     sleep: text,
   });
-  const option = (name: "max-jobs" | "sleep", read: (text: string) => number, typed = values[name]) =>
-    typed === undefined ? undefined : readValue(where, `--${name}=${typed}`, () => read(typed));
   const counts = { completed: 0, failed: 0, returned: 0 };
   const worker = queueWith({
     untilEmpty: !values.daemon,
-    maxJobs: option("max-jobs", integer(0, Number.MAX_SAFE_INTEGER)) || undefined,
-    sleepMs: option("sleep", duration),
+    maxJobs:
+      readOption(where, "--max-jobs=", values["max-jobs"], integer(0, Number.MAX_SAFE_INTEGER)) || undefined,
+    sleepMs: readOption(where, "--sleep=", values.sleep, duration),
     idleMs: Infinity,
     onEnd: (_, { status }) => counts[status]++,
   });

@@ -30,6 +30,8 @@ export interface Job {
   finished_at: string | null;
 }
 
+export const hasFinished = ({ status }: Job) => status === "completed" || status === "failed";
+
 type Time = "created_at" | "run_at" | "started_at" | "finished_at";
 type Row = Omit<Job, Time | "payload" | "command" | "cwd"> &
   Record<Time, number | null> &
