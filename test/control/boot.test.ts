@@ -23,8 +23,8 @@ function machine(t, { systemd }) {
   const ctl = scratch(t, { ...files, "my site/web.cfg": `command = sleep 600\nDB_PASSWORD = ${SECRET}` });
   const mounts = `mount -t tmpfs none /run${systemd ? "; mkdir -p /run/systemd/system; mount --bind units /etc/systemd/system" : ""}`;
   const env = { PATH: `${ctl.path("bin")}:${ctl.env.PATH}`, API_TOKEN: SECRET };
-  async function call(flag) {
-    const args = ["-rm", "sh", "-ec", `${mounts}; exec "$@"`, "sh", CTL, "my site/web", flag];
+  async function call(flag, prefix = []) {
+    const args = ["-rm", "sh", "-ec", `${mounts}; exec "$@"`, "sh", ...prefix, CTL, "my site/web", flag];
     const { code, stdout, stderr } = await ctl.exec("unshare", args, { env });
     assert.equal(code, 0, stderr);
     return stdout;
@@ -80,4 +80,18 @@ test("with systemd, --boot writes a valid unit, and -s, -b and -k work with it",
   await call("--no-boot");
   assert.ok(!ctl.exists(unit));
   assert.match(ctl.read("systemctl.calls"), /^disable ctl-web/m);
+});
+
+test("for an ordinary user, --boot writes a user's unit and turns on lingering", withSystemd, async (t) => {
+  const { ctl, call } = machine(t, { systemd: true });
+  ctl.write("bin/loginctl", '#!/bin/sh\necho "$*" >"$TEST_SCRATCH/work/loginctl.calls"');
+  const asUser = ["unshare", "--map-user=65534"];
+  assert.match(await call("--boot", asUser), /Turned on lingering for nobody/);
+  assert.equal(ctl.read("loginctl.calls"), "enable-linger nobody\n");
+  assert.match(ctl.read("systemctl.calls"), /^--user enable ctl-web/m);
+  const [unit] = globSync(`${ctl.home}/.config/systemd/user/*.service`);
+  assert.match(ctl.read(unit), /^WantedBy=default\.target$/m);
+  assert.equal((await ctl.exec("systemd-analyze", ["verify", unit])).code, 0);
+  await call("--no-boot", asUser);
+  assert.ok(!ctl.exists(unit));
 });
